@@ -1,0 +1,148 @@
+"""A dictionary of small patches, learned by k-means after whitening (Coates, Lee and Ng, 2011).
+
+An image's features say how strongly each dictionary patch occurs in each region.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from linviz.learn.arrays import Bytes, Floats, Ints, Shape, pieces
+from linviz.learn.features.base import Representation, pooling, to_bytes
+from linviz.learn.pictures import mosaic, signed_pictures
+from linviz.learn.work import Report, in_parallel
+
+SIDE = 6
+CENTROIDS = 400
+REGIONS = 3
+_STRIDE = 2
+_LARGEST = 40
+"""Larger images are averaged down first, so that a patch covers a like share of the object."""
+_SAMPLES = 100_000
+_ROUNDS = 10
+_THRESHOLD = 0.5
+_GAIN = 90.0
+
+
+def _windows(images: Bytes) -> Floats:
+    """A view of every patch: N × rows × columns × side × side × C."""
+    pixels = images.astype(np.float32)
+    for axis in (1, 2):
+        length = pixels.shape[axis]
+        if length > _LARGEST:
+            shrink = pooling(32, length)
+            shrink /= shrink.sum(axis=1, keepdims=True)
+            pixels = np.moveaxis(np.tensordot(shrink, pixels, (1, axis)), 0, axis)
+    side = min(SIDE, *pixels.shape[1:3])
+    return np.moveaxis(sliding_window_view(pixels, (side, side), axis=(1, 2)), 3, 5)
+
+
+def _normalized(patches: Floats) -> Floats:
+    """Take each row's own brightness and contrast out."""
+    patches = patches - patches.mean(axis=1, keepdims=True)
+    patches /= np.sqrt(np.vecdot(patches, patches) / patches.shape[1] + 10)[:, None]
+    return patches
+
+
+def _unit(rows: Floats) -> Floats:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+
+
+def _k_means(points: Floats, random: np.random.RandomState, report: Report) -> Floats:
+    """Centroids of length 1, each the direction of the points that match it best."""
+    centroids = _unit(random.standard_normal((CENTROIDS, points.shape[1])).astype(np.float32))
+
+    def pull(piece: slice) -> Floats:
+        match = points[piece] @ centroids.T
+        rows, best = np.arange(len(match)), match.argmax(axis=1)
+        members = np.zeros_like(match)
+        members[rows, best] = match[rows, best]
+        return members.T @ points[piece]
+
+    for done in range(_ROUNDS):
+        report(0.3 + 0.7 * done / _ROUNDS, "Learning patches")
+        pulls = in_parallel(pull, pieces(len(points), CENTROIDS))
+        centroids = _unit(centroids + np.sum(pulls, axis=0))
+    return centroids
+
+
+@dataclass(frozen=True, eq=False)
+class Patches(Representation):
+    name = "patches"
+    title = "Learned patches"
+    caption = "each class's nine strongest patches"
+    key = ("", "")
+    reg_share = 1e-6
+    pace = 10.0
+
+    centroids: Floats
+    """K × P: the dictionary, in whitened space."""
+    whitening: Floats
+    """P × P"""
+    centre: Floats
+    """P: the mean normalized patch."""
+
+    @classmethod
+    def fit(cls, images: Bytes, train: Ints, seed: int, report: Report) -> Self:
+        random = np.random.RandomState(seed)
+        chosen = random.permutation(train)[: _SAMPLES // 20]
+        samples = []
+        for piece in pieces(len(chosen), images[0].size):
+            report(0.3 * piece.start / len(chosen), "Sampling patches")
+            windows = _windows(images[chosen[piece]])
+            count = len(windows) * min(_SAMPLES // len(chosen), 400)
+            where = tuple(random.randint(length, size=count) for length in windows.shape[:3])
+            samples.append(_normalized(windows[where].reshape(count, -1)))
+        patches = np.concatenate(samples)
+        centre = patches.mean(axis=0)
+        patches -= centre
+        variances, axes = np.linalg.eigh((patches.T @ patches).astype(np.float64) / len(patches))
+        whitening = ((axes / np.sqrt(variances + 0.1)) @ axes.T).astype(np.float32)
+        _, height, width, channels = images.shape
+        centroids = _k_means(patches @ whitening, random, report)
+        return cls((height, width, channels), centroids, whitening, centre)
+
+    @property
+    def layout(self) -> Shape:
+        return REGIONS, REGIONS, len(self.centroids)
+
+    @cached_property
+    def _filters(self) -> tuple[Floats, Floats]:
+        """Whitening and matching as one product, and what a match must exceed."""
+        filters = self.whitening @ self.centroids.T
+        return filters, self.centre @ filters + np.float32(_THRESHOLD)
+
+    def encode(self, images: Bytes) -> Bytes:
+        windows = _windows(images)[:, ::_STRIDE, ::_STRIDE]
+        count, rows, columns = windows.shape[:3]
+        regions = np.kron(pooling(REGIONS, rows), pooling(REGIONS, columns))
+        regions /= np.maximum(regions.sum(axis=1, keepdims=True), 1)
+        filters, floor = self._filters
+        pooled = np.empty((count, REGIONS**2, len(floor)), np.float32)
+        for piece in pieces(count, rows * columns * len(floor)):
+            match = _normalized(windows[piece].reshape(-1, len(filters))) @ filters
+            match -= floor
+            np.maximum(match, 0, out=match)
+            pooled[piece] = regions @ match.reshape(-1, rows * columns, len(floor))
+        return to_bytes(_GAIN * np.sqrt(pooled.reshape(count, -1)))
+
+    @cached_property
+    def dictionary(self) -> Bytes:
+        """The centroids as RGB pictures."""
+        channels = self.shape[2]
+        side = math.isqrt(self.centroids.shape[1] // channels)
+        scaled = self.centroids / np.maximum(np.abs(self.centroids).max(1, keepdims=True), 1e-12)
+        pictures = to_bytes(127.5 + 127.5 * scaled).reshape(-1, side, side, channels)
+        return np.repeat(pictures, 3 // channels, axis=3)
+
+    def draw_weights(self, weights: Floats) -> Bytes:
+        strength = weights.reshape(len(weights), REGIONS**2, -1).sum(axis=1)
+        strongest = np.argsort(-strength, axis=1, kind="stable")[:, :9]
+        return np.stack([mosaic(self.dictionary[row], 3) for row in strongest])
+
+    def draw_amounts(self, amounts: Floats) -> Bytes:
+        return signed_pictures(amounts.reshape(-1, *self.layout).sum(axis=3))

@@ -1,0 +1,22 @@
+"""Exact neighbour search that measures only the images a cheap lower bound cannot rule out.
+
+The results equal those of `neighbours.nearest`, ties included.
+"""
+
+from linviz.learn.arrays import Bytes, Ints, Shape
+from linviz.learn.search.index import Index
+from linviz.learn.search.l1 import L1Index
+from linviz.learn.search.l2 import L2Index
+from linviz.learn.work import Report, silent
+
+
+def build_index(
+    vectors: Bytes, train: Ints, layout: Shape, metric: str, report: Report = silent
+) -> Index:
+    """Index the rows `train` (ascending) of `vectors`, each of which unfolds to `layout`."""
+    if metric == "l1":
+        return L1Index(vectors, train, layout, report)
+    return L2Index(vectors, train, report)
+
+
+__all__ = ["Index", "build_index"]

@@ -1,0 +1,78 @@
+"""A grid of runs over the learning rate and λ."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from linviz.learn.arrays import Floats
+from linviz.learn.folded import scores_of
+from linviz.learn.linear import predict
+from linviz.learn.problem import Problem
+from linviz.learn.scoring import score
+from linviz.learn.settings import Settings, make_plan, round_figure
+from linviz.learn.training import train
+from linviz.learn.work import Report, in_parallel
+
+_RATE_FACTORS = (0.01, 0.1, 1, 10, 1_000)
+_REG_FACTORS = (0.001, 0.03, 1, 10, 100)
+
+
+@dataclass(frozen=True)
+class Grid:
+    base: Settings
+    rates: tuple[float, ...]
+    regs: tuple[float, ...]
+
+    def settings(self, row: int, column: int) -> Settings:
+        return replace(self.base, lr=self.rates[row], reg=self.regs[column])
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    row: int
+    column: int
+    diverged: bool
+    train_accuracy: float
+    validation_accuracy: float
+    weights: Floats
+
+
+def default_grid(problem: Problem, base: Settings) -> Grid:
+    """Around the data's own defaults, wide enough to show crawling, overfitting and divergence."""
+    plan = make_plan(problem, replace(base, lr=None, reg=None))
+    return Grid(
+        base,
+        tuple(round_figure(plan.lr * factor) for factor in _RATE_FACTORS),
+        tuple(round_figure((plan.reg or 1) * factor) for factor in _REG_FACTORS),
+    )
+
+
+def sweep(problem: Problem, grid: Grid, deliver: Callable[[Cell], None], report: Report) -> None:
+    """Train every cell, the middle rates first, and hand each over as it ends.
+
+    `deliver` and `report` are called from several threads.
+    """
+    problem.split.held_out("validation")
+    rows = sorted(range(len(grid.rates)), key=lambda row: abs(row - len(grid.rates) // 2))
+    places = [(row, column) for row in rows for column in range(len(grid.regs))]
+    done: list[tuple[int, int]] = []
+
+    def fill(place: tuple[int, int]) -> None:
+        settings = grid.settings(*place)
+        for last in train(problem, settings, make_plan(problem, settings)):
+            if last.step % 20 == 0:
+                report(len(done) / len(places), f"Run {len(done) + 1} of {len(places)}")
+        assert last.evaluation is not None
+        own = problem.split.train
+        scores = scores_of(last.model, problem.scaler(settings.preprocessing), problem.vectors, own)
+        done.append(place)
+        deliver(
+            Cell(
+                *place,
+                diverged=last.outcome == "diverged",
+                train_accuracy=score(predict(scores), problem.labels[own]).accuracy,
+                validation_accuracy=last.evaluation.validation_accuracy,
+                weights=last.model.weights,
+            )
+        )
+
+    in_parallel(fill, places)
