@@ -1,0 +1,1 @@
+"""Everything that is read or written: data sets, downloads, experiments and exports. No Qt."""

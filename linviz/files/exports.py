@@ -1,0 +1,110 @@
+"""Results as files that other programs read."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from linviz.files.safety import writing
+from linviz.learn.arrays import Array, Bytes, Floats, Ints
+from linviz.learn.dataset import PARTS, Dataset
+from linviz.learn.linear import predict
+from linviz.learn.neighbours import METRICS, Neighbours, as_distance
+from linviz.learn.run import Run
+from linviz.learn.split import Split
+
+
+def _inert(cell: object) -> object:
+    """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell):
+        return cell if re.fullmatch(r"-\d+", cell) else f"'{cell}"
+    return "" if isinstance(cell, float) and np.isnan(cell) else cell
+
+
+def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with writing(path) as file:
+        text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # Excel needs the byte-order mark.
+        table = csv.writer(text)
+        table.writerow(map(_inert, header))
+        table.writerows(map(_inert, row) for row in rows)
+        text.detach()
+
+
+def write_curves(path: Path, run: Run) -> None:
+    history = run.history
+    measured = {
+        frame.step: astuple(frame.evaluation) for frame in history.frames if frame.evaluation
+    }
+    rows = (
+        (step, *losses, *measured.get(step, ("",) * 3))
+        for step, losses in enumerate(zip(history.batch_losses, history.penalties, strict=True))
+    )
+    header = (
+        "step",
+        "batch_loss",
+        "penalty",
+        "train_accuracy",
+        "validation_loss",
+        "validation_accuracy",
+    )
+    _write_csv(path, header, rows)
+
+
+def _identity(dataset: Dataset, index: int) -> tuple[int, str, str]:
+    file = dataset.file_names[index] if dataset.file_names else ""
+    return index, file, dataset.classes[dataset.labels[index]]
+
+
+def write_neighbours(path: Path, dataset: Dataset, found: Neighbours, metric: str) -> None:
+    pairs = zip(found.indices.tolist(), as_distance(found.totals, metric).tolist(), strict=True)
+    rows = ((rank, *_identity(dataset, index), far) for rank, (index, far) in enumerate(pairs, 1))
+    _write_csv(path, ("rank", "image", "file", "class", f"{METRICS[metric]}_distance"), rows)
+
+
+def write_predictions(
+    path: Path, dataset: Dataset, rows: Ints, scores: Floats, losses: Floats
+) -> None:
+    predicted = predict(scores)
+    lines = (
+        (
+            *_identity(dataset, index),
+            dataset.classes[predicted[row]],
+            int(predicted[row] == dataset.labels[index]),
+            losses[row],
+            *scores[row],
+        )
+        for row, index in enumerate(rows.tolist())
+    )
+    by_class = [f"score {name}" for name in dataset.classes]
+    _write_csv(path, ("image", "file", "class", "predicted", "correct", "loss", *by_class), lines)
+
+
+def write_dataset(path: Path, dataset: Dataset, split: Split) -> None:
+    arrays: dict[str, Array] = {"class_names": np.array(dataset.classes)}
+    for part, suffix in zip(PARTS, ("train", "val", "test"), strict=True):
+        arrays[f"x_{suffix}"] = dataset.images[split.part(part)]
+        arrays[f"y_{suffix}"] = dataset.labels[split.part(part)].astype(np.int64)
+    with writing(path) as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def write_gif(path: Path, frames: Iterable[Bytes], milliseconds: Sequence[int]) -> None:
+    """RGB frames as an animation that loops."""
+    first, *rest = (
+        Image.fromarray(frame).quantize(255, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+        for frame in frames
+    )
+    with writing(path) as file:
+        first.save(
+            file, "GIF", save_all=True, append_images=rest, duration=list(milliseconds), loop=0
+        )
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with writing(path) as file:
+        file.write(data)

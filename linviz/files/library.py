@@ -1,0 +1,101 @@
+"""From a name or a path to a data set, and on to its split and features."""
+
+import hashlib
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from linviz.files import cache
+from linviz.files.catalogue import BUNDLED, REMOTES, known_name
+from linviz.files.download import download, missing_files
+from linviz.files.places import resource
+from linviz.files.readers import read_dataset
+from linviz.learn.dataset import Dataset
+from linviz.learn.errors import LinvizError
+from linviz.learn.features import Pixels, Representation, encode_all, fit_representation
+from linviz.learn.problem import Problem
+from linviz.learn.split import SplitSettings, make_split
+from linviz.learn.work import Report, silent, stage
+
+_FEATURE_SETS_KEPT = 6
+_WORTH_CACHING = 5_000
+"""Fewer images than this are encoded about as fast as they are read back."""
+
+
+@dataclass(frozen=True)
+class Location:
+    """A name from the catalogue or an absolute path, and the side asked for."""
+
+    where: str
+    side: int | None = None
+
+    @classmethod
+    def of(cls, text: str | os.PathLike[str], side: int | None = None) -> "Location":
+        """A file or folder that exists wins over a name of the same spelling."""
+        path = os.path.expanduser(text)
+        if os.path.exists(path):
+            return cls(os.path.abspath(path), side)
+        if name := known_name(os.fspath(text)):
+            return cls(name, side)
+        names = ", ".join((BUNDLED, *REMOTES))
+        raise LinvizError(f"There is no file or folder {text}, and it is not one of {names}.")
+
+    @property
+    def is_path(self) -> bool:
+        return self.where != BUNDLED and self.where not in REMOTES
+
+    @property
+    def needs_download(self) -> bool:
+        if self.where not in REMOTES:
+            return False
+        unpacked = cache.cached_path("datasets", self.where)
+        return not os.path.exists(unpacked) and bool(missing_files(self.where))
+
+
+def _open_remote(name: str, side: int | None, report: Report) -> Dataset:
+    remote = REMOTES[name]
+    if side is None and (kept := cache.recall("datasets", name)):
+        classes = tuple(kept["classes"].tolist())
+        return Dataset(remote.title, kept["images"], kept["labels"], classes, kept["origin"])
+    folder = download(name, stage(report, 0, 0.85))
+    dataset = read_dataset(folder / remote.files[0].name, side, stage(report, 0.85, 1))
+    dataset = replace(dataset, name=remote.title, classes=remote.classes or dataset.classes)
+    if side is None:
+        arrays = {"images": dataset.images, "labels": dataset.labels, "origin": dataset.origin}
+        cache.remember(
+            "datasets", name, {**arrays, "classes": np.array(dataset.classes)}, len(REMOTES)
+        )
+    return dataset
+
+
+def open_dataset(location: Location, report: Report = silent) -> Dataset:
+    if location.where in REMOTES:
+        return _open_remote(location.where, location.side, report)
+    path = Path(location.where) if location.is_path else resource("data", f"{BUNDLED}.npz")
+    return read_dataset(path, location.side, report)
+
+
+def prepare(
+    dataset: Dataset,
+    settings: SplitSettings,
+    features: str | Representation,
+    report: Report = silent,
+) -> Problem:
+    """Split and encode a data set, through the cache. `features` may be fitted already."""
+    split = make_split(dataset, settings)
+    if isinstance(features, str):
+        fitting = stage(report, 0, 0.15)
+        features = fit_representation(features, dataset.images, split.train, settings.seed, fitting)
+    encoding = stage(report, 0.15, 1)
+    if isinstance(features, Pixels) or len(dataset) < _WORTH_CACHING:
+        return Problem(dataset, split, features, encode_all(features, dataset.images, encoding))
+    # A few encoded images stand for all that the encoding depends on, its code included.
+    probe = features.encode(dataset.images[split.train[:16]])
+    key = hashlib.sha256(dataset.fingerprint.encode() + probe.tobytes()).hexdigest()[:32]
+    kept = cache.recall("features", key)
+    if kept is None:
+        kept = {"vectors": encode_all(features, dataset.images, encoding)}
+        cache.remember("features", key, kept, _FEATURE_SETS_KEPT)
+    return Problem(dataset, split, features, kept["vectors"])

@@ -1,0 +1,131 @@
+"""CIFAR-10 and CIFAR-100, in their binary and Python versions."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from linviz.files import limits, safe_pickle
+from linviz.files.readers.base import Contents, Reader
+from linviz.files.readers.labels import one_each
+from linviz.files.readers.source import Entry, Source
+from linviz.files.safety import BadFileError, reading
+from linviz.learn.arrays import Bytes, Ints, pieces
+from linviz.learn.dataset import TEST, TRAIN, Skipped
+from linviz.learn.errors import LinvizError
+from linviz.learn.work import Report
+
+_PIXELS = 3 * 32 * 32
+
+
+@dataclass(frozen=True)
+class _Version:
+    classes: int
+    batches: str
+    names: str
+    label_bytes: int
+    """Before the pixels of a binary record; 0 for pickles."""
+
+    def holds(self, entry: Entry) -> bool:
+        return bool(re.fullmatch(self.batches, entry.name))
+
+
+_VERSIONS = (
+    _Version(10, r"(data_batch_\d+|test_batch)\.bin", "batches.meta.txt", 1),
+    _Version(10, r"data_batch_\d+|test_batch", "batches.meta", 0),
+    _Version(100, r"(train|test)\.bin", "fine_label_names.txt", 2),
+    _Version(100, r"train|test", "meta", 0),
+)
+
+
+def _claims(entry: Entry) -> bool:
+    return any(version.holds(entry) for version in _VERSIONS)
+
+
+def _batch(entry: Entry, version: _Version) -> tuple[Bytes, Ints]:
+    limits.check_amount(0, entry.size)
+    if version.label_bytes:
+        record = version.label_bytes + _PIXELS
+        if entry.size % record or not entry.size:
+            raise BadFileError(
+                f"it is cut short: {entry.size:,} bytes are no whole number of {record:,}-byte records"
+            )
+        records = np.frombuffer(entry.read(), np.uint8).reshape(-1, record)
+        planes, labels = (
+            records[:, version.label_bytes :],
+            records[:, version.label_bytes - 1].copy(),
+        )
+    else:
+        content = safe_pickle.load(entry.read())
+        key = "labels" if version.classes == 10 else "fine_labels"
+        if not isinstance(content, dict) or not {"data", key} <= set(content):
+            raise BadFileError(f"it is not a CIFAR batch: it has no 'data' and '{key}'")
+        if isinstance(content[key], list) and not all(isinstance(v, int) for v in content[key]):
+            raise BadFileError("its labels are not whole numbers")
+        planes, labels = content["data"], one_each(np.asarray(content[key]))
+        if getattr(planes, "shape", ()) != (len(labels), _PIXELS) or planes.dtype != np.uint8:
+            raise BadFileError(f"its data is not {len(labels):,} rows of {_PIXELS:,} bytes")
+    if labels.min() < 0 or labels.max() >= version.classes:
+        raise BadFileError(f"it has labels outside 0 to {version.classes - 1}")
+    return planes, labels
+
+
+def _names(entry: Entry, version: _Version) -> list[str]:
+    if version.label_bytes:
+        lines = entry.read().decode("utf-8-sig").splitlines()
+        return [line.strip() for line in lines if line.strip()]
+    key = "label_names" if version.classes == 10 else "fine_label_names"
+    names = safe_pickle.load(entry.read())[key]
+    if not all(isinstance(name, str | bytes) for name in names):
+        raise BadFileError("its class names are not text")
+    return [safe_pickle.text(name) for name in names]
+
+
+def _absent(batches: list[Entry], version: _Version) -> tuple[Skipped, ...]:
+    """A set that lacks some of the official files opens, but not in silence."""
+    stems = [f"data_batch_{number}" for number in range(1, 6)] + ["test_batch"]
+    suffix, present = ".bin" if version.label_bytes else "", {entry.name for entry in batches}
+    expected = [stem + suffix for stem in (stems if version.classes == 10 else ["train", "test"])]
+    return tuple(Skipped(name, "it is missing") for name in expected if name not in present)
+
+
+def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
+    lead = next((entry for entry in claimed if entry.name == source.chosen), claimed[0])
+    version = next(version for version in _VERSIONS if version.holds(lead))
+    beside = [entry for entry in source.entries if entry.parts[:-1] == lead.parts[:-1]]
+    batches = [entry for entry in beside if version.holds(entry)]
+    batches.sort(key=lambda entry: (entry.name.startswith("test"), len(entry.name), entry.name))
+    capacity = sum(entry.size for entry in batches) // _PIXELS
+    limits.check_amount(0, capacity * _PIXELS)
+    images = np.empty((capacity, 32, 32, 3), np.uint8)
+    labels, origin, count = [], [], 0
+    for entry in batches:
+        with reading(entry):
+            planes, own = _batch(entry, version)
+        for piece in pieces(len(own), _PIXELS):
+            report((count + piece.start) / capacity, "Reading images")
+            target = images[count + piece.start : count + piece.stop]
+            for channel, plane in enumerate(np.split(planes[piece], 3, axis=1)):
+                target[..., channel] = plane.reshape(-1, 32, 32)
+        labels.append(own)
+        origin.append(np.full(len(own), TEST if entry.name.startswith("test") else TRAIN))
+        count += len(own)
+    names: list[str] = []
+    for entry in (entry for entry in beside if entry.name == version.names):
+        with reading(entry):
+            names = _names(entry, version)
+        if len(names) > version.classes:
+            raise LinvizError(
+                f"Cannot read {entry}: it has {len(names)} names for {version.classes} classes."
+            )
+    return Contents(
+        images[:count],
+        np.concatenate(labels),
+        np.concatenate(origin),
+        names,
+        title=f"CIFAR-{version.classes}",
+        skipped=_absent(batches, version),
+    )
+
+
+READER = Reader(_claims, _read)

@@ -1,0 +1,71 @@
+"""From labels as files hold them to class indices and class names."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from linviz.files import limits
+from linviz.files.safe_pickle import text
+from linviz.files.safety import BadFileError
+from linviz.learn.arrays import Array, Ints
+
+
+def one_each(labels: Array) -> Array:
+    """One value an image, from N, N × 1 or one-hot N × C."""
+    if labels.ndim == 2 and labels.shape[1] > 1:
+        if labels.dtype.kind not in "biuf" or not np.isin(labels, (0, 1)).all():
+            raise BadFileError(
+                f"labels of shape {labels.shape} are neither one an image nor one-hot"
+            )
+        if (labels.sum(axis=1) != 1).any():
+            raise BadFileError("it is a multi-label set; linviz needs exactly one class an image")
+        return labels.argmax(axis=1)
+    if labels.ndim not in (1, 2) or labels.size != len(labels):
+        raise BadFileError(f"labels of shape {labels.shape} are not one an image")
+    labels = labels.ravel()
+    if labels.dtype.kind == "f":
+        if not (np.abs(labels) < 2**53).all() or (labels != np.rint(labels)).any():
+            raise BadFileError(
+                "its labels include fractions or missing values, which name no class"
+            )
+        return labels.astype(np.int64)
+    return labels
+
+
+def _spellings(counts: Counter[str]) -> dict[str, str]:
+    """`Cat` and `cat` are one class, spelled the commoner way. `A` and `a` are two letters."""
+    usual: dict[str, str] = {}
+    spellings = {}
+    for name, _ in counts.most_common():
+        composed = unicodedata.normalize("NFC", name)
+        key = composed.casefold() if len(composed) > 1 else composed
+        spellings[name] = usual.setdefault(key, composed)
+    return spellings
+
+
+def to_classes(labels: Array, names: Sequence[str] = ()) -> tuple[Ints, tuple[str, ...]]:
+    """Whole numbers index `names` if there are any. Otherwise each value names its own class."""
+    if names and labels.dtype.kind in "iu":
+        if labels.min() < 0 or labels.max() >= len(names):
+            raise BadFileError(
+                f"its labels run from {labels.min()} to {labels.max()}, "
+                f"but it has {len(names)} classes, numbered from 0"
+            )
+        classes, indices = list(names), labels
+    else:
+        values, inverse, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        found = [text(value) for value in values.tolist()]
+        spellings = _spellings(Counter(dict(zip(found, counts.tolist(), strict=True))))
+        classes = sorted(set(spellings.values()))
+        if all(re.fullmatch(r"-?\d{1,30}", name) for name in classes):
+            classes.sort(key=int)
+        position = {name: index for index, name in enumerate(classes)}
+        indices = np.array([position[spellings[name]] for name in found])[inverse]
+    if len(classes) > limits.MAX_CLASSES:
+        raise BadFileError(
+            f"it has {len(classes):,} classes, and the limit is {limits.MAX_CLASSES:,}"
+        )
+    return indices.astype(np.int32), tuple(classes)

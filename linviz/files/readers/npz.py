@@ -1,0 +1,54 @@
+"""npz files in the Keras and MedMNIST layouts, or with plain x and y."""
+
+import re
+from zipfile import ZipFile
+
+from linviz.files.npy import Npz
+from linviz.files.readers.base import Contents, Reader, StoredPart, join_parts
+from linviz.files.readers.source import Entry, Source, part_named
+from linviz.files.safe_pickle import text
+from linviz.files.safety import BadFileError
+from linviz.learn.dataset import PARTS, TRAIN
+from linviz.learn.work import Report
+
+_IMAGES = {"x", "images", "image", "imgs", "data"}
+_LABELS = {"y", "labels", "label", "target", "targets"}
+_CLASS_NAMES = ("class_names", "classes", "label_names", "target_names")
+
+
+def _by_part(names: list[str], words: set[str]) -> dict[int, str]:
+    """Finds `x_train`, `train_images` and plain `x`."""
+    found: dict[int, str] = {}
+    for name in names:
+        own = [word for word in re.findall(r"[a-z]+", name) if part_named(word) is None]
+        if len(own) == 1 and own[0] in words:
+            first = found.setdefault(part_named(name) or TRAIN, name)
+            if first != name:
+                raise BadFileError(f"it has both '{first}' and '{name}', and only one can be used")
+    return found
+
+
+def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
+    if len(claimed) > 1:
+        raise BadFileError("it holds several npz files. Open the one that you want")
+    with claimed[0].open() as stream, ZipFile(stream) as archive:
+        arrays = Npz(archive)
+        images, labels = _by_part(arrays.names, _IMAGES), _by_part(arrays.names, _LABELS)
+        if not images:
+            raise BadFileError(
+                f"its arrays are named {', '.join(arrays.names) or 'nothing'}. Name them x and y, "
+                "images and labels, or x_train, y_train, x_test and y_test"
+            )
+        for part in images.keys() ^ labels.keys():
+            lacking = "labels" if part in images else "images"
+            raise BadFileError(f"its {PARTS[part]} part has no {lacking}")
+        key = next((key for key in _CLASS_NAMES if key in arrays.names), None)
+        names = [text(name) for name in arrays[key].ravel().tolist()] if key else []
+        parts = [
+            StoredPart(str(claimed[0]), part, arrays.open(images[part]), arrays[labels[part]])
+            for part in sorted(images)
+        ]
+        return join_parts(parts, report, names)
+
+
+READER = Reader(lambda entry: entry.name.endswith(".npz"), _read)

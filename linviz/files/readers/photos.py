@@ -1,0 +1,144 @@
+"""Pictures in a folder for each class, with or without train, val and test levels."""
+
+import hashlib
+import math
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from linviz.files import limits, picture
+from linviz.files.readers.base import Contents, Reader
+from linviz.files.readers.source import Entry, Source, part_named
+from linviz.files.safety import BadFileError, cause
+from linviz.learn.arrays import Bytes, Shape, pieces
+from linviz.learn.dataset import TRAIN, Skipped
+from linviz.learn.work import Report, in_parallel
+
+
+@dataclass(frozen=True, slots=True)
+class _Photo:
+    entry: Entry
+    part: int
+    label: str
+
+
+class _MixedSizesError(Exception):
+    """The pictures do not all have the size of the first."""
+
+
+def _claims(entry: Entry) -> bool:
+    return os.path.splitext(entry.name)[1] in picture.SUFFIXES
+
+
+def _wrapper(folders: set[tuple[str, ...]]) -> tuple[str, ...]:
+    """The folders that enclose everything, such as the one that a zip unpacks to."""
+    shared = os.path.commonprefix([list(folder) for folder in folders])
+    return tuple(shared if len(folders) > 1 else shared[:-1])
+
+
+def _sort_out(source: Source, pictures: list[Entry]) -> tuple[list[_Photo], list[Skipped]]:
+    """Give each file its split and class, by the folders that it lies in."""
+    wrapper = _wrapper({entry.parts[:-1] for entry in pictures})
+    folders = {entry.parts[len(wrapper) : -1] for entry in pictures}
+    nested = [folder for folder in folders if len(folder) > 1]
+    # A folder `train` of pictures is a class of locomotives; one of folders is a split.
+    split_first = any(part_named(folder[0]) is not None for folder in nested)
+    split_last = bool(nested) and all(part_named(folder[1]) is not None for folder in nested)
+    photos, skipped = [], []
+    for entry in source.entries:
+        path = entry.parts[len(wrapper) : -1] if entry.parts[: len(wrapper)] == wrapper else ()
+        if folders == {()}:
+            path = (source.name,) if _claims(entry) else ()
+        part: int | None = TRAIN
+        if split_first and path:
+            part, path = part_named(path[0]), path[1:]
+            path = path[1:] if len(path) > 1 and path[0] == entry.parts[len(wrapper)] else path
+        elif split_last and len(path) > 1:
+            part = part_named(path[1])
+        if path and part is not None:
+            photos.append(_Photo(entry, part, path[0]))
+        elif _claims(entry):  # Other files beside the class folders are READMEs and licences.
+            where = "a train, val or test folder" if part is None else "a class folder"
+            skipped.append(Skipped(str(entry), f"it is not in {where}"))
+    return sorted(photos, key=lambda photo: photo.part), skipped
+
+
+def _load(entry: Entry) -> bytes:
+    picture.check_file_size(entry.size)
+    return entry.read()
+
+
+def _small_shape(photos: list[_Photo]) -> Shape | None:
+    """The shape of the first readable picture, if that is small."""
+    for photo in photos:
+        try:
+            width, height = picture.decode(_load(photo.entry), limits.SMALL_PHOTO).size
+        except Exception:  # Listed when the whole set is decoded.
+            continue
+        return (height, width, 3) if max(width, height) <= limits.SMALL_PHOTO else None
+    return None
+
+
+def _decode_all(
+    photos: list[_Photo], shape: Shape, exact: bool, report: Report
+) -> tuple[Bytes, list[bytes | Skipped]]:
+    """The images, and for each file its hash or why it was skipped."""
+    limits.check_amount(len(photos), len(photos) * math.prod(shape))
+    images = np.empty((len(photos), *shape), np.uint8)
+
+    def decode(row: int) -> bytes | Skipped:
+        entry = photos[row].entry
+        try:
+            data = _load(entry)
+            image = picture.decode(data, max(shape))
+        except Exception as error:
+            return Skipped(str(entry), cause(error))
+        if exact and (image.height, image.width) != shape[:2]:
+            raise _MixedSizesError
+        images[row] = picture.fit(image, shape)
+        return hashlib.sha256(data).digest()
+
+    batches = in_parallel(
+        lambda piece: [decode(row) for row in range(piece.start, piece.stop)],
+        pieces(len(photos), 1, 64 if exact else 4),
+        report,
+        f"Reading {len(photos):,} pictures",
+    )
+    return images, [outcome for batch in batches for outcome in batch]
+
+
+def _decode(
+    photos: list[_Photo], side: int | None, report: Report
+) -> tuple[Bytes, list[bytes | Skipped]]:
+    if side is None and (shape := _small_shape(photos)):
+        try:
+            return _decode_all(photos, shape, True, report)
+        except _MixedSizesError:
+            pass
+    side = side or limits.DEFAULT_SIDE
+    return _decode_all(photos, (side, side, 3), False, report)
+
+
+def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
+    photos, skipped = _sort_out(source, claimed)
+    images, outcomes = _decode(photos, side, report)
+    skipped += [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
+    good = [row for row, outcome in enumerate(outcomes) if isinstance(outcome, bytes)]
+    if not good:
+        raise BadFileError(
+            f"none of its pictures can be used. {skipped[0].path}: {skipped[0].reason}"
+        )
+    kept = [photos[row] for row in good]
+    hashes = b"".join(outcome for outcome in outcomes if isinstance(outcome, bytes))
+    return Contents(
+        images if len(good) == len(images) else images[good],
+        np.array([photo.label for photo in kept]),
+        np.array([photo.part for photo in kept]),
+        file_names=tuple(str(photo.entry) for photo in kept),
+        skipped=(*source.skipped, *skipped),
+        digest=hashlib.sha256(hashes).hexdigest(),
+    )
+
+
+READER = Reader(_claims, _read)

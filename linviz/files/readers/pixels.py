@@ -1,0 +1,136 @@
+"""From arrays of any ordinary type and layout to N × H × W × C bytes."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from linviz.files import limits, picture
+from linviz.files.safety import BadFileError
+from linviz.learn.arrays import Array, Bytes, Shape, evenly, pieces
+from linviz.learn.work import Report, in_parallel
+
+
+class PixelStore:
+    """Collects rows of values from 0 to 255 or from 0 to 1, as bytes.
+
+    Which of the two it is shows only at the end. So a piece that stays within 1 is scaled up,
+    and scaled back if another piece goes beyond.
+    """
+
+    def __init__(self, capacity: int, width: int) -> None:
+        self._rows = np.empty((capacity, width), np.uint8)  # Memory is taken as it is filled.
+        self._scaled: list[slice] = []
+        self._beyond_one = False
+        self.width = width
+        self.count = 0
+
+    def add(self, rows: Array) -> None:
+        if rows.dtype.kind not in "biuf":
+            raise BadFileError("its images are not numbers")
+        low, high = float(rows.min()), float(rows.max())
+        if not (low > -0.001 and high < 255.001):
+            raise BadFileError(
+                f"its pixel values run from {low:g} to {high:g}, and must lie in 0–255 or 0–1"
+            )
+        place = slice(self.count, self.count + len(rows))
+        if place.stop > len(self._rows):
+            self._rows.resize((place.stop * 5 // 4, rows.shape[1]), refcheck=False)
+        if high < 1.001:
+            self._scaled.append(place)
+            rows = rows * np.float32(255)
+        else:
+            self._beyond_one = True
+        self._rows[place] = np.rint(rows) if rows.dtype.kind == "f" else rows
+        self.count = place.stop
+
+    def finish(self) -> Bytes:
+        for place in self._scaled if self._beyond_one else ():
+            self._rows[place] = self._rows[place] > 127
+        return self._rows[: self.count]
+
+
+def flat_shape(width: int) -> Shape | None:
+    """The square image, grey or colour, that has this many values."""
+    for channels in (1, 3):
+        side = math.isqrt(width // channels)
+        if side >= limits.MIN_SIDE and side * side * channels == width:
+            return side, side, channels
+    return None
+
+
+def _roughness(images: Bytes) -> float:
+    values = images.astype(np.int16)
+    return float(np.abs(np.diff(values, axis=1)).mean() + np.abs(np.diff(values, axis=2)).mean())
+
+
+def _unflatten(rows: Bytes) -> Bytes:
+    shape = flat_shape(rows.shape[1])
+    if shape is None:
+        raise BadFileError(
+            f"each image is a row of {rows.shape[1]:,} values, which is no square image, grey or "
+            "colour. Save the images as N×H×W or N×H×W×3"
+        )
+    interleaved = rows.reshape(-1, *shape)
+    planar = rows.reshape(-1, shape[2], *shape[:2]).transpose(0, 2, 3, 1)
+    # Colour comes pixel by pixel or, as in CIFAR, plane by plane. The wrong reading is jagged.
+    sample = evenly(np.arange(len(rows)), 200)
+    return (
+        planar
+        if _roughness(planar[sample]) < 0.9 * _roughness(interleaved[sample])
+        else interleaved
+    )
+
+
+def check_layout(shape: tuple[int, ...]) -> None:
+    """Refuse, from the shape alone, what cannot be a set of images."""
+    if len(shape) < 2 or 0 in shape[1:]:
+        raise BadFileError(f"an array of shape {shape} holds no images")
+    if len(shape) > 4 or (len(shape) == 4 and not {shape[1], shape[3]} & {1, 3, 4}):
+        raise BadFileError(
+            f"its images are 3D volumes of shape {shape[1:]}; linviz takes 2D images"
+        )
+    limits.check_amount(shape[0], math.prod(shape))
+
+
+def as_images(rows: Bytes, stored: tuple[int, ...]) -> Bytes:
+    """N rows, each stored with the shape `stored`, as N × H × W × C."""
+    images = rows.reshape(len(rows), *stored)
+    if len(stored) == 1:
+        return _unflatten(rows)
+    if len(stored) == 2:
+        return images[..., None]
+    if stored[2] not in (1, 3) and stored[0] in (1, 3, 4) and stored[0] <= min(stored[1:]):
+        images = images.transpose(0, 2, 3, 1)
+    if images.shape[3] == 4:
+        for piece in pieces(len(images), rows.shape[1]):
+            opacity = images[piece, ..., 3:] / np.float32(255)
+            images[piece, ..., :3] = np.rint(255 - opacity * (255 - images[piece, ..., :3]))
+        return images[..., :3]
+    if images.shape[3] not in (1, 3):
+        raise BadFileError(f"images of shape {stored} are neither grey nor RGB")
+    return images
+
+
+def finish_images(images: Bytes, side: int | None, report: Report) -> Bytes:
+    """One channel if the whole set is grey, and the side that was asked for or is needed."""
+    parts = pieces(len(images), images[0].size)
+    if images.shape[3] == 3 and all(
+        (images[p, ..., 1:] == images[p, ..., :1]).all() for p in parts
+    ):
+        images = images[..., :1]
+    if side is None and max(images.shape[1:3]) > limits.MAX_SIDE:
+        side = limits.DEFAULT_SIDE
+    if side is None or images.shape[1:3] == (side, side):
+        return np.ascontiguousarray(images)
+    shape = side, side, images.shape[3]
+    limits.check_amount(len(images), len(images) * math.prod(shape))
+    scaled = np.empty((len(images), *shape), np.uint8)
+
+    def fill(piece: slice) -> None:
+        for row in range(piece.start, piece.stop):
+            plain = images[row, ..., 0] if shape[2] == 1 else images[row]
+            scaled[row] = picture.fit(Image.fromarray(plain), shape)
+
+    in_parallel(fill, parts, report, "Scaling the images")
+    return scaled
