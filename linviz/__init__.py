@@ -1,0 +1,29 @@
+"""Nearest neighbours and linear classifiers on images. The names in `__all__` are the public API."""
+
+from linviz.api import (
+    Data,
+    Model,
+    cross_validate,
+    knn,
+    load,
+    softmax_loss,
+    svm_loss,
+    train,
+)
+from linviz.learn.errors import LinvizError
+from linviz.learn.scoring import Score
+from linviz.version import __version__
+
+__all__ = [
+    "Data",
+    "LinvizError",
+    "Model",
+    "Score",
+    "__version__",
+    "cross_validate",
+    "knn",
+    "load",
+    "softmax_loss",
+    "svm_loss",
+    "train",
+]

@@ -1,0 +1,129 @@
+"""The commands and their flags."""
+
+import argparse
+from typing import NoReturn
+
+from linviz.files.catalogue import BUNDLED, REMOTES
+from linviz.learn.features import REPRESENTATIONS
+from linviz.learn.losses import LOSSES
+from linviz.learn.neighbours import METRICS
+from linviz.learn.preprocess import PREPROCESSINGS
+from linviz.learn.validation import COURSE_KS
+from linviz.version import __version__
+
+_SUMMARIES = {
+    "info": "describe a data set and its split",
+    "knn": "score k nearest neighbours",
+    "train": "train and score a linear classifier",
+    "cv": "choose k and the metric by cross-validation",
+    "convert": "write a data set and its split as one npz file",
+    "check": "test this installation in the real window",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"linviz: {message}. See '{self.prog} --help'.\n")
+
+
+def _words(text: str) -> list[str]:
+    return list(dict.fromkeys(text.lower().replace(",", " ").split()))
+
+
+def _whole_numbers(text: str) -> list[int]:
+    try:
+        return [int(word) for word in _words(text)]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list such as 1,3,5") from None
+
+
+def _add_data(parser: _Parser) -> None:
+    names = ", ".join((BUNDLED, *REMOTES))
+    parser.add_argument(
+        "data", metavar="DATA", help=f"a folder, archive or file, or one of {names}"
+    )
+    add = parser.add_argument_group("data and split").add_argument
+    add("--train", type=int, metavar="N", help="training images (default: all that are left)")
+    add("--val", type=int, metavar="N", help="validation images (default: a fifth, at most 1000)")
+    add("--test", type=int, metavar="N", help="test images (default: the test files, or a fifth)")
+    add("--seed", type=int, default=0, help="seeds the split and the training (default: 0)")
+    add("--ordered", action="store_true", help="take the images in file order")
+    add(
+        "--size",
+        type=int,
+        metavar="N",
+        help="crop and scale images to N×N (default for photos: 32)",
+    )
+
+
+def _add_training(parser: _Parser) -> None:
+    add = parser.add_argument
+    derived = "(default: derived from the data)"
+    add("--loss", type=str.lower, choices=LOSSES, default="softmax", help="(default: softmax)")
+    add("--lr", type=float, help=f"learning rate {derived}")
+    add("--reg", type=float, help=f"regularization strength {derived}")
+    add("--epochs", type=int, help="(default: enough for about 1200 steps)")
+    add("--steps", type=int, help="the number of steps, instead of --epochs")
+    add("--batch", type=int, help="batch size (default: 200)")
+    add("--momentum", type=float, help="(default: 0.9)")
+    add("--decay", action=argparse.BooleanOptionalAction, help="cosine decay (default: on)")
+    add("--preprocessing", type=str.lower, choices=PREPROCESSINGS, help="(default: standardize)")
+    add("--init", type=float, help=f"deviation of the first weights, 0 for zeros {derived}")
+    add("--delta", type=float, help="the SVM's margin (default: 1)")
+    add("--preset", choices=["course"], help="start from the CS231n assignment's recipe")
+    add("--out", metavar="FILE.linviz", help="save the run as an experiment")
+
+
+def _command_parser(command: str) -> _Parser:
+    parser = _Parser(prog=f"linviz {command}", description=_SUMMARIES[command], allow_abbrev=False)
+    parser.set_defaults(command=command, features="pixels")
+    add = parser.add_argument
+    if command == "check":
+        add("--screenshot", metavar="FILE", help="save a picture of the window")
+    else:
+        _add_data(parser)
+    if command in ("knn", "train", "cv"):
+        add("--features", type=str.lower, choices=REPRESENTATIONS, help="(default: pixels)")
+    if command in ("knn", "train"):
+        parts = ["validation", "test"]
+        add("--on", type=str.lower, choices=parts, default=parts[0], help="(default: validation)")
+    if command == "knn":
+        add("--k", type=int, default=7, help="from 1 to 100 (default: 7)")
+        add("--metric", type=str.lower, choices=METRICS, default="l1", help="(default: l1)")
+    elif command == "train":
+        _add_training(parser)
+    elif command == "cv":
+        add("--folds", type=int, default=5, help="(default: 5)")
+        add(
+            "--k",
+            type=_whole_numbers,
+            default=list(COURSE_KS),
+            metavar="1,3,5",
+            help="(default: 1 to 100)",
+        )
+        add("--metric", type=_words, default=list(METRICS), metavar="l1,l2", help="(default: both)")
+    elif command == "convert":
+        add("out", metavar="OUT.npz", help="the file to write")
+    add("--json", action="store_true", help="print one JSON object")
+    return parser
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    if arguments and arguments[0] in _SUMMARIES:
+        return _command_parser(arguments[0]).parse_args(arguments[1:])
+    listing = "\n".join(f"  {name:<9} {summary}" for name, summary in _SUMMARIES.items())
+    parser = _Parser(
+        prog="linviz",
+        usage="linviz [PATH]\n       linviz COMMAND ...",
+        description="Explore nearest neighbours and watch a linear classifier learn.",
+        epilog=f"commands (each has its own --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.set_defaults(command=None)
+    parser.add_argument("path", nargs="?", metavar="PATH", help="a data set or experiment to open")
+    parser.add_argument("--version", action="version", version=f"linviz {__version__}")
+    options, extra = parser.parse_known_args(arguments)
+    if extra and options.path:
+        parser.error(f"{options.path!r} is not one of the commands {', '.join(_SUMMARIES)}")
+    return parser.parse_args(arguments)

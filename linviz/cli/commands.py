@@ -1,0 +1,171 @@
+"""Each command gives its JSON fields and its readable text."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from linviz import api
+from linviz.files.experiment import save_experiment
+from linviz.files.exports import write_dataset
+from linviz.files.library import Location
+from linviz.learn.dataset import PARTS
+from linviz.learn.errors import LinvizError
+from linviz.learn.neighbours import METRICS
+from linviz.learn.scoring import Score
+from linviz.learn.settings import Settings, course_recipe
+from linviz.learn.training import first_loss_check
+from linviz.learn.validation import check_knn
+from linviz.learn.work import Report
+
+Answer = tuple[dict[str, Any], str]
+
+
+def _load(options: Namespace, report: Report) -> api.Data:
+    flags = ("train", "val", "test", "seed", "ordered", "size", "features")
+    data = api.load(options.data, progress=report, **{f: getattr(options, f) for f in flags})
+    skipped = data._problem.dataset.skipped
+    if skipped and options.command != "info":
+        print(
+            f"linviz: skipped {len(skipped):,} file(s); 'linviz info' lists them.", file=sys.stderr
+        )
+    return data
+
+
+def _check_target(name: str, options: Namespace) -> Path:
+    """Refuse before the work, not after it."""
+    path = Path(name)
+    if path.is_dir() or not path.absolute().parent.is_dir():
+        reason = "it is a folder" if path.is_dir() else "its folder does not exist"
+        raise LinvizError(f"Cannot write {path}: {reason}.")
+    if path.resolve() == Path(options.data).resolve():
+        raise LinvizError(f"{path} is the data set itself. Choose another name.")
+    return path
+
+
+def _scored(found: Score, on: str) -> Answer:
+    low, high = found.interval
+    return (
+        {"correct": found.correct, "total": found.total, "accuracy": found.accuracy, "on": on},
+        f"{on} accuracy {found.accuracy:.2%} ({found.correct:,} of {found.total:,}; "
+        f"95% interval {low:.1%} to {high:.1%})",
+    )
+
+
+def _describe(data: api.Data) -> Answer:
+    dataset, split = data._problem.dataset, data._problem.split
+    counts = {part: len(split.part(part)) for part in PARTS}
+    fields = {
+        "shape": list(dataset.shape),
+        "classes": list(dataset.classes),
+        "counts": counts,
+        "skipped": [asdict(skipped) for skipped in dataset.skipped],
+    }
+    height, width, channels = dataset.shape
+    by_class = zip(
+        *(dataset.counts(split.part(part)) for part in PARTS), dataset.classes, strict=True
+    )
+    row = "{:>9,} {:>11,} {:>9,}  {}".format
+    lines = [
+        f"{dataset.name}: {len(dataset):,} {'grey' if channels == 1 else 'colour'} images, "
+        f"{height} high and {width} wide, in {len(dataset.classes)} classes",
+        "    train  validation      test",
+        *(row(*cells) for cells in by_class),
+        row(*counts.values(), "in all"),
+        *(f"Skipped {skipped.path}: {skipped.reason}" for skipped in dataset.skipped),
+    ]
+    return fields, "\n".join(lines)
+
+
+def info(options: Namespace, report: Report) -> Answer:
+    return _describe(_load(options, report))
+
+
+def knn(options: Namespace, report: Report) -> Answer:
+    check_knn([options.k], options.metric)
+    data = _load(options, report)
+    found = api.knn(data, k=options.k, metric=options.metric, on=options.on, progress=report)
+    fields, text = _scored(found, options.on)
+    k, among = options.k, len(data._problem.split.train)
+    short = f" (all {among} training images vote)" if among < k else ""
+    text = f"kNN, {METRICS[options.metric]}, k = {k}{short}: {text}"
+    return {**fields, "k": k, "metric": options.metric}, text
+
+
+def train(options: Namespace, report: Report) -> Answer:
+    chosen = asdict(course_recipe(options.loss) if options.preset else Settings())
+    if options.epochs is not None:
+        chosen["steps"] = None
+    chosen |= {name: value for name in chosen if (value := getattr(options, name)) is not None}
+    settings = Settings(**chosen)
+    out = _check_target(options.out, options) if options.out else None
+    data = _load(options, report)
+    data._problem.split.held_out(options.on)
+    model = api.train(data, progress=report, **chosen)
+    fields, text = _scored(model.score(options.on), options.on)
+    if out:
+        experiment = model._experiment()
+        experiment.scoreboard.looks = int(options.on == "test")
+        save_experiment(experiment, out)
+    plan = model._run.plan
+    lines = [
+        f"{model._run.name}, learning rate {plan.lr:g}, {plan.steps:,} steps of {plan.batch} images",
+        first_loss_check(settings, len(data.classes), model.first_loss),
+        text.capitalize(),
+    ]
+    used = {"lr": plan.lr, "reg": plan.reg, "steps": plan.steps}
+    return {"first_loss": model.first_loss, **fields, **used}, "\n".join(lines)
+
+
+def cv(options: Namespace, report: Report) -> Answer:
+    data = _load(options, report)
+    found = api.cross_validate(
+        data, folds=options.folds, ks=options.k, metrics=options.metric, progress=report
+    )
+    lines = ["metric    k    mean  folds"] + [
+        f"{METRICS[row['metric']]:<6} {row['k']:>4} {row['mean']:>7.2%}  "
+        + " ".join(f"{accuracy:.1%}" for accuracy in row["folds"])
+        for row in found["results"]
+    ]
+    best = found["best"]
+    lines.append(f"Best: {METRICS[best['metric']]}, k = {best['k']}, {best['mean']:.2%}")
+    return found, "\n".join(lines)
+
+
+def convert(options: Namespace, report: Report) -> Answer:
+    out = _check_target(options.out, options)
+    data = _load(options, report)
+    write_dataset(out, data._problem.dataset, data._problem.split)
+    fields, text = _describe(data)
+    return fields, f"{text}\nWrote {out}"
+
+
+def _interface() -> ModuleType:
+    try:
+        from linviz.ui import launch
+    except ImportError as error:
+        raise LinvizError(
+            f"Qt cannot be loaded: {error}. On Linux, install the system package that holds that library."
+        ) from error
+    return launch
+
+
+def check(options: Namespace, report: Report) -> Answer:
+    findings: list[str] = _interface().check(
+        Path(options.screenshot) if options.screenshot else None
+    )
+    return {"ok": True}, "\n".join([*findings, "linviz works."])
+
+
+def window(options: Namespace) -> int:
+    if options.path:
+        Location.of(options.path)
+    return int(_interface().run(options.path))
+
+
+COMMANDS: dict[str, Callable[[Namespace, Report], Answer]] = {
+    command.__name__: command for command in (info, knn, train, cv, convert, check)
+}

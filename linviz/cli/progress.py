@@ -1,0 +1,24 @@
+"""A progress line on stderr, if that is a terminal."""
+
+import sys
+from typing import Self
+
+
+class TerminalProgress:
+    def __init__(self) -> None:
+        self._shown = ""
+        self._wanted = sys.stderr.isatty()
+
+    def __call__(self, fraction: float, text: str) -> None:
+        self._show(f"{fraction:4.0%} {text}"[:78])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._show("")
+
+    def _show(self, line: str) -> None:
+        if self._wanted and line != self._shown:
+            print(f"\r{line:{len(self._shown)}}\r", end="", file=sys.stderr, flush=True)
+            self._shown = line
