@@ -1,4 +1,4 @@
-"""Nearest neighbours and linear classifiers on images. The names in `__all__` are the public API."""
+"""Nearest neighbours and linear classifiers on images. `__all__` is the public API."""
 
 from linviz.api import (
     Data,

@@ -35,6 +35,7 @@ def make_points(shape: str, classes: int, seed: int) -> tuple[Floats, Ints]:
     labels = np.repeat(np.arange(classes), _PER_CLASS)
     count, turn = len(labels), random.uniform(0, 2 * np.pi)
     mode = np.arange(count) % 2
+    angle: Floats
     if shape == "ring":
         radius = 0.45 + 2.2 * labels / (classes - 1)
         angle = turn + 2 * np.pi * (np.arange(count) + random.uniform(size=count)) / _PER_CLASS

@@ -68,12 +68,13 @@ def moments(vectors: Bytes, rows: Ints, report: Report = silent) -> Moments:
     return Moments(mean, np.sqrt(np.maximum(mean_square - mean**2, 0)))
 
 
-def class_means(images: Bytes, labels: Ints, rows: Ints, classes: int) -> Floats:
+def class_means(images: Bytes, labels: Ints, rows: Ints, classes: int, report: Report) -> Floats:
     """The average image of each class. A class with no image among `rows` is mid-grey."""
     means = np.full((classes, *images.shape[1:]), 127.5, np.float32)
     for label in np.unique(labels[rows]):
+        report(label / classes, "Averaging the classes")
         own = rows[labels[rows] == label]
         parts = pieces(len(own), images[0].size)
-        total = sum(images[own[part]].sum(axis=0, dtype=np.float64) for part in parts)
+        total = sum(images[own[part]].sum(axis=0, dtype=np.uint32) for part in parts)
         means[label] = total / len(own)
     return means

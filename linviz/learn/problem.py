@@ -72,12 +72,16 @@ class Problem:
                 )
         return self._derived.spreads[preprocessing]
 
-    def class_means(self) -> Floats:
+    def class_means(self, report: Report = silent) -> Floats:
         if self._derived.class_means is None:
             self._derived.class_means = class_means(
-                self.dataset.images, self.labels, self.split.train, len(self.classes)
+                self.dataset.images, self.labels, self.split.train, len(self.classes), report
             )
         return self._derived.class_means
+
+    @property
+    def has_class_means(self) -> bool:
+        return self._derived.class_means is not None
 
     def index(self, metric: str, report: Report = silent) -> Index:
         if metric not in self._derived.indexes:

@@ -77,7 +77,7 @@ def stratified_order(indices: Ints, labels: Ints, seed: int) -> Ints:
 
 def make_split(dataset: Dataset, settings: SplitSettings) -> Split:
     """Keep the parts that the files bring, and cut the others from the training files."""
-    pools = [np.flatnonzero(dataset.origin == part) for part in (TRAIN, VALIDATION, TEST)]
+    pools: list[Ints] = [np.flatnonzero(dataset.origin == p) for p in (TRAIN, VALIDATION, TEST)]
     sizes = _sizes(dataset, pools, settings)
     if not settings.ordered:
         pools = [stratified_order(pool, dataset.labels, settings.seed) for pool in pools]

@@ -57,12 +57,16 @@ def _batches(train: Ints, size: int, random: np.random.RandomState) -> Iterator[
         yield from np.array_split(random.permutation(train), math.ceil(len(train) / size))
 
 
+def first_model(problem: Problem, plan: Plan, random: np.random.RandomState) -> Linear:
+    shape = len(problem.classes), problem.vectors.shape[1]
+    weights = (plan.init * random.standard_normal(shape)).astype(np.float32)
+    return Linear(weights, np.zeros(shape[0], np.float32))
+
+
 def _descend(problem: Problem, settings: Settings, plan: Plan) -> Iterator[Snapshot]:
     random = np.random.RandomState(settings.seed)
     scaler, loss = problem.scaler(settings.preprocessing), settings.loss_function
-    shape = len(problem.classes), problem.vectors.shape[1]
-    weights = (plan.init * random.standard_normal(shape)).astype(np.float32)
-    model = Linear(weights, np.zeros(shape[0], np.float32))
+    model = first_model(problem, plan, random)
     velocity = Linear(np.zeros_like(model.weights), np.zeros_like(model.bias))
     batches = _batches(problem.split.train, plan.batch, random)
     for step in range(plan.steps + 1):

@@ -3,6 +3,8 @@
 The results equal those of `neighbours.nearest`, ties included.
 """
 
+import time
+
 from linviz.learn.arrays import Bytes, Ints, Shape
 from linviz.learn.search.index import Index
 from linviz.learn.search.l1 import L1Index
@@ -14,9 +16,14 @@ def build_index(
     vectors: Bytes, train: Ints, layout: Shape, metric: str, report: Report = silent
 ) -> Index:
     """Index the rows `train` (ascending) of `vectors`, each of which unfolds to `layout`."""
-    if metric == "l1":
-        return L1Index(vectors, train, layout, report)
-    return L2Index(vectors, train, report)
+    started = time.perf_counter()
+    index = (
+        L1Index(vectors, train, layout, report)
+        if metric == "l1"
+        else L2Index(vectors, train, report)
+    )
+    index.build_seconds = time.perf_counter() - started
+    return index
 
 
 __all__ = ["Index", "build_index"]

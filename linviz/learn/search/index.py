@@ -15,6 +15,7 @@ Found = tuple[Ints, Ints]
 class Index(ABC):
     block_size: int
     """How many queries one worker takes at a time."""
+    build_seconds = 0.0
 
     def __init__(self, vectors: Bytes, train: Ints) -> None:
         self._vectors = vectors

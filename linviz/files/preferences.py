@@ -1,0 +1,34 @@
+"""Small things remembered between starts. Losing them must never get in the user's way."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from linviz.files.safety import make_folder, writing
+from linviz.learn.errors import LinvizError
+
+T = TypeVar("T")
+
+
+class Preferences:
+    def __init__(self, path: Path | None) -> None:
+        """With no path, nothing is read or stored."""
+        self._path = path
+        self._values: dict[str, Any] = {}
+        if path is not None:
+            with suppress(OSError, ValueError, TypeError, RecursionError):
+                self._values = dict(json.loads(path.read_bytes()))
+
+    def get(self, name: str, default: T) -> T:
+        """The stored value, if it is of the default's type."""
+        value = self._values.get(name)
+        return value if isinstance(value, type(default)) else default
+
+    def set(self, **values: object) -> None:
+        self._values.update(values)
+        if self._path is not None:
+            with suppress(LinvizError):
+                make_folder(self._path.parent)
+                with writing(self._path) as file:
+                    file.write(json.dumps(self._values, indent=1).encode())
