@@ -1,0 +1,1 @@
+"""What the user has open and selected, and the threads that work on it. QtCore only."""

@@ -1,0 +1,152 @@
+"""The one way in which work runs in the background: with progress, Cancel, and no stale result."""
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QThread, QTimer, Signal, Slot
+
+from linviz.learn.errors import LinvizError
+from linviz.learn.work import Cancelled
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Job:
+    """The work gets this, to `report` progress and to `deliver` parts of its result early."""
+
+    work: Callable[["Job"], Any]
+    done: Callable[[Any], None]
+    receive: Callable[[Any], None] | None
+    text: str
+    fraction: float = 0.0
+    cancelled: bool = False
+    parts: deque[object] = field(default_factory=deque)
+    result: object = None
+    error: BaseException | None = None
+
+    def report(self, fraction: float, text: str) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.fraction, self.text = fraction, text or self.text
+
+    def deliver(self, part: object) -> None:
+        self.parts.append(part)
+
+
+class _Worker(QThread):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.job: Job | None = None
+
+    def run(self) -> None:
+        job = self.job
+        assert job is not None
+        try:
+            job.result = job.work(job)
+        except BaseException as error:
+            job.error = error
+
+
+class JobSlot(QObject):
+    """Runs one job at a time. Every callback runs on the window's thread."""
+
+    changed = Signal()
+    """It has started, advanced or ended."""
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._worker = _Worker(self)
+        self._worker.finished.connect(self._finish)
+        self._next: Job | None = None
+        self._closed = False
+        self._poll = QTimer(self, interval=60)
+        self._poll.timeout.connect(self._advance)
+
+    @property
+    def job(self) -> Job | None:
+        """The job whose result is awaited."""
+        running = self._worker.job
+        return running if running and not running.cancelled else self._next
+
+    @property
+    def busy(self) -> bool:
+        return self.job is not None
+
+    @property
+    def idle(self) -> bool:
+        """Not even a cancelled job is still unwinding."""
+        return self._worker.job is None
+
+    def start(
+        self,
+        work: Callable[[Job], T],
+        done: Callable[[T], None] = lambda _: None,
+        text: str = "",
+        receive: Callable[[Any], None] | None = None,
+        cancel: bool = True,
+    ) -> None:
+        """Without `cancel`, a running job still delivers: results keep coming during a drag."""
+        if self._closed:
+            return
+        if cancel and self._worker.job:
+            self._worker.job.cancelled = True
+        self._next = Job(work, done, receive, text)
+        self._launch()
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        self._next = None
+        if self._worker.job:
+            self._worker.job.cancelled = True
+        self.changed.emit()
+
+    def close(self) -> None:
+        self._closed = True
+        self.cancel()
+
+    def wait(self) -> None:
+        self._worker.wait()
+        self._poll.stop()
+
+    def _launch(self) -> None:
+        if self._next is not None and self._worker.job is None:
+            self._worker.job, self._next = self._next, None
+            self._worker.start()
+            self._poll.start()
+
+    def _hand_over(self, job: Job | None) -> None:
+        while job and job.parts and job.receive and not job.cancelled:
+            job.receive(job.parts.popleft())
+
+    @Slot()
+    def _advance(self) -> None:
+        self._hand_over(self._worker.job)
+        self.changed.emit()
+
+    @Slot()
+    def _finish(self) -> None:
+        self.wait()
+        job, self._worker.job = self._worker.job, None
+        self._hand_over(job)
+        if job is not None and not job.cancelled:
+            if job.error is None:
+                job.done(job.result)
+            else:
+                report_error(job.error, self.failed.emit)
+        self._launch()
+        self.changed.emit()
+
+
+def report_error(error: BaseException, tell: Callable[[LinvizError], None]) -> None:
+    """What the user can mend is a message. Anything else is a fault, and goes to the hook."""
+    if isinstance(error, MemoryError):
+        tell(LinvizError("There is not enough memory for that. Try fewer or smaller images."))
+    elif isinstance(error, LinvizError):
+        tell(error)
+    else:
+        sys.excepthook(type(error), error, error.__traceback__)

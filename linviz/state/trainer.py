@@ -1,0 +1,103 @@
+"""The thread that drives a run's generator at a pace that a person can watch."""
+
+import threading
+import time
+from collections.abc import Iterator
+
+import numpy as np
+from PySide6.QtCore import QObject, QThread, Signal
+
+from linviz.learn.run import History, unfolding
+from linviz.learn.training import Snapshot
+
+FULL_SPEED = 100
+DEFAULT_SPEED = 40
+
+
+def run_seconds(speed: int) -> float:
+    """A whole run takes a minute at the slowest, 10 s by default, and no set time at full speed."""
+    return 0.0 if speed >= FULL_SPEED else 60 * 6 ** (-speed / DEFAULT_SPEED)
+
+
+class Trainer(QThread):
+    """It only decides when the next step is taken, so pacing and pauses cannot change a run."""
+
+    progressed = Signal()
+    """There is something to `take`. It is not sent again until that has been taken."""
+
+    def __init__(
+        self, parent: QObject, snapshots: Iterator[Snapshot], steps: int, speed: int
+    ) -> None:
+        super().__init__(parent)
+        self._snapshots, self._steps, self._speed = snapshots, steps, speed
+        self._wake = threading.Condition()
+        self._news = History()
+        self._running = self._stopped = False
+        self._owed = 1  # Step 0, the untrained model, is shown even before the first Step.
+        self.error: BaseException | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._running
+
+    def set_running(self, running: bool) -> None:
+        with self._wake:
+            self._running = running
+            self._wake.notify()
+
+    def set_speed(self, speed: int) -> None:
+        with self._wake:
+            self._speed = speed
+            self._wake.notify()
+
+    def step(self) -> None:
+        with self._wake:
+            self._running = False
+            self._owed += 1
+            self._wake.notify()
+
+    def stop(self) -> None:
+        with self._wake:
+            self._stopped = True
+            self._wake.notify()
+
+    def take(self) -> History:
+        """All new loss points and the latest weights."""
+        with self._wake:
+            news, self._news = self._news, History()
+        return news
+
+    def run(self) -> None:
+        try:
+            self._drive()
+        except BaseException as error:
+            self.error = error
+
+    def _drive(self) -> None:
+        shares = np.diff(unfolding(np.arange(self._steps + 2), self._steps))
+        due, share = time.perf_counter(), 0.0
+        while self._await_turn(due, share):
+            started = time.perf_counter()
+            # A little lateness is made up for; the time lost to a pause is not.
+            due = max(due + share * run_seconds(self._speed), started - 0.05)
+            snapshot = next(self._snapshots)
+            with self._wake:
+                first = self._news.latest is None
+                self._news.record(snapshot, time.perf_counter() - started)
+            if first:
+                self.progressed.emit()
+            if snapshot.outcome:
+                return
+            share = float(shares[snapshot.step])
+
+    def _await_turn(self, since: float, share: float) -> bool:
+        with self._wake:
+            while not self._stopped:
+                if self._owed:
+                    self._owed -= 1
+                    return True
+                left = since + share * run_seconds(self._speed) - time.perf_counter()
+                if self._running and (left <= 0 or self._speed >= FULL_SPEED):
+                    return True
+                self._wake.wait(left if self._running else None)
+            return False

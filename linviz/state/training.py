@@ -1,0 +1,254 @@
+"""The settings for the next run, the runs so far, and the state that is being looked at."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+
+from linviz.files.experiment import Experiment
+from linviz.learn.classifiers import Trained
+from linviz.learn.errors import LinvizError
+from linviz.learn.run import Run, new_run, run_checkpoints
+from linviz.learn.settings import Settings
+from linviz.learn.training import divergence_advice, first_model, train
+from linviz.state.data import DataState
+from linviz.state.jobs import report_error
+from linviz.state.trainer import DEFAULT_SPEED, Trainer
+
+MAX_RUNS = 100
+_FRAME_SECONDS = 1 / 32
+
+
+class TrainingState(QObject):
+    settings_changed = Signal()
+    runs_changed = Signal()
+    """A run has been started, paused, ended, chosen, named or deleted."""
+    model_changed = Signal()
+    """`shown` is another: the run has advanced, has been rewound, or is another run."""
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject, data: DataState) -> None:
+        super().__init__(parent)
+        self._data = data
+        self.settings = Settings()
+        self.speed = DEFAULT_SPEED
+        self.runs: dict[int, Run] = {}
+        self.current: int | None = None
+        self.position: int | None = None
+        """The place on the timeline to which the run is rewound. None follows its end."""
+        self.untrained: Trained | None = None
+        """What the next run would start from, or None with the reason in `obstacle`."""
+        self.obstacle = ""
+        self._numbered = 0
+        self._trainer: Trainer | None = None
+        self._live: int | None = None
+        self._last_frame = 0.0
+        self._frame = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._frame.timeout.connect(self._collect)
+
+    @property
+    def run(self) -> Run | None:
+        return None if self.current is None else self.runs[self.current]
+
+    @property
+    def running(self) -> bool:
+        return self._trainer is not None and self._trainer.running
+
+    @property
+    def resumable(self) -> bool:
+        """Whether Train and Step go on with a run, rather than start one."""
+        return self._live is not None and self.runs[self._live].settings == self.settings
+
+    def is_live(self, number: int) -> bool:
+        return number == self._live
+
+    @property
+    def shown(self) -> Trained | None:
+        run = self.run
+        if run is None or run.history.latest is None:
+            return self.untrained
+        timeline = run.history.timeline
+        frame = timeline[-1 if self.position is None else min(self.position, len(timeline) - 1)]
+        return Trained(run, frame.model, frame.step)
+
+    @property
+    def usable(self) -> Trained | None:
+        """`shown`, if it can score the images that are open."""
+        shown, problem = self.shown, self._data.problem
+        return shown if shown and problem and shown.run.fits(problem) else None
+
+    def restore(self, experiment: Experiment) -> None:
+        self.runs, self.settings = dict(experiment.runs), experiment.settings
+        self._numbered = max(self.runs, default=0)
+        self._plan()
+        self._show(experiment.current_run)
+
+    def follow_problem(self, wanted: int | None) -> None:
+        """The split or the features have changed: show a run that belongs to them."""
+        problem = self._data.problem
+        fitting = [number for number, run in self.runs.items() if problem and run.fits(problem)]
+        self._plan()
+        self._show(wanted if wanted in fitting else max(fitting, default=None))
+
+    def set_settings(self, settings: Settings) -> None:
+        self.settings = settings
+        self._plan()
+        if self.run is None:
+            self.model_changed.emit()
+
+    def change(self, **fields: Any) -> None:
+        try:
+            self.set_settings(replace(self.settings, **fields))
+        except LinvizError as error:
+            self.failed.emit(error)
+            self.settings_changed.emit()
+
+    def set_speed(self, speed: int) -> None:
+        self.speed = speed
+        if self._trainer:
+            self._trainer.set_speed(speed)
+
+    def toggle(self) -> None:
+        """Train, pause or go on."""
+        if self._trainer and self.running:
+            self._trainer.set_running(False)
+            self.runs_changed.emit()
+        elif trainer := self._continued():
+            trainer.set_running(True)
+            self._show(self._live)
+
+    def step(self) -> None:
+        if trainer := self._trainer if self.running else self._continued():
+            trainer.step()
+            self._show(self._live)
+
+    def train_now(self, settings: Settings, speed: int) -> None:
+        self.stop()
+        self.set_settings(settings)
+        self.toggle()
+        if self._trainer:
+            self._trainer.set_speed(speed)
+
+    def reset(self) -> None:
+        """Back to untrained weights. A run under way is dropped; finished ones stay in the list."""
+        if self._live is not None:
+            self.delete(self._live)
+        self._show(None)
+
+    def stop(self) -> None:
+        """End the thread. Its run stays in the list, as far as it came."""
+        trainer, number = self._trainer, self._live
+        if trainer is None or number is None:
+            return
+        trainer.stop()
+        trainer.wait()  # For one step at most.
+        self._frame.stop()
+        self._trainer = self._live = None
+        run = self.runs[number]
+        run.history.extend(trainer.take())
+        trainer.deleteLater()
+        problem, last = self._data.problem, run.history.latest
+        if last is None:
+            self.delete(number)
+        elif run.outcome == "diverged" and problem:
+            advice = divergence_advice(problem, run.settings, run.plan, last)
+            run.note = f"{advice} The last finite weights are kept."
+        if trainer.error:
+            report_error(trainer.error, self.failed.emit)
+        self.runs_changed.emit()
+        self.model_changed.emit()
+
+    def add(self, run: Run) -> int:
+        if len(self.runs) >= MAX_RUNS:
+            raise LinvizError(f"An experiment holds {MAX_RUNS} runs at most. Delete some first.")
+        self._numbered += 1
+        if any(other.name == run.name for other in self.runs.values()):
+            run.name += f" ({self._numbered})"
+        self.runs[self._numbered] = run
+        self._show(self._numbered)
+        return self._numbered
+
+    def choose(self, number: int) -> None:
+        if self._trainer and number != self._live:
+            self._trainer.set_running(False)
+        if self.runs[number].outcome != "imported":
+            self.set_settings(self.runs[number].settings)
+        self._show(number)
+
+    def rename(self, number: int, name: str) -> None:
+        if number in self.runs and name.strip():
+            self.runs[number].name = name.strip()
+        self.runs_changed.emit()
+
+    def delete(self, number: int) -> None:
+        if number == self._live:
+            self.stop()
+        self.runs.pop(number, None)
+        board = self._data.scoreboard
+        board.results = [result for result in board.results if result.run != number]
+        if self.current == number:
+            self._show(None)
+        self.runs_changed.emit()
+
+    def rewind(self, position: int) -> None:
+        if self.run is not None:
+            self.position = position if position < len(self.run.history.timeline) - 1 else None
+            self.model_changed.emit()
+
+    def _plan(self) -> None:
+        problem, self.untrained, self.obstacle = self._data.problem, None, "Open a data set first."
+        if problem is not None:
+            try:
+                run = new_run(problem, self.settings)
+                model = first_model(problem, run.plan, np.random.RandomState(self.settings.seed))
+                self.untrained, self.obstacle = Trained(run, model, 0), ""
+            except LinvizError as error:
+                self.obstacle = str(error)
+        self.settings_changed.emit()
+
+    def _show(self, number: int | None) -> None:
+        self.current, self.position = number, None
+        self.runs_changed.emit()
+        self.model_changed.emit()
+
+    def _continued(self) -> Trainer | None:
+        """The paused run's thread, or that of a new run."""
+        problem = self._data.problem
+        if self.resumable or problem is None:
+            return self._trainer
+        self.stop()
+        try:
+            run = new_run(problem, self.settings)
+            self._live = self.add(run)
+        except LinvizError as error:
+            self.failed.emit(error)
+            return None
+        self._data.note_choice()
+        snapshots = train(problem, run.settings, run.plan, run_checkpoints(problem, run.plan))
+        self._trainer = Trainer(self, snapshots, run.plan.steps, self.speed)
+        self._trainer.progressed.connect(self._schedule)
+        self._trainer.finished.connect(self._collect)
+        self._trainer.start()
+        return self._trainer
+
+    @Slot()
+    def _schedule(self) -> None:
+        if self._trainer and not self._frame.isActive():
+            wait = self._last_frame + _FRAME_SECONDS - time.perf_counter()
+            self._frame.start(max(0, int(1000 * wait)))
+
+    @Slot()
+    def _collect(self) -> None:
+        if self._trainer is None or self._live is None:
+            return
+        self._last_frame = time.perf_counter()
+        run = self.runs[self._live]
+        run.history.extend(self._trainer.take())
+        if run.outcome or self._trainer.error:
+            self.stop()
+        else:
+            self.model_changed.emit()
+            if not self.running:
+                self.runs_changed.emit()
