@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -72,7 +73,8 @@ def _to_rgb(image: Image.Image) -> Image.Image:
         from PIL import ImageCms
 
         inks, screen = io.BytesIO(image.info["icc_profile"]), ImageCms.createProfile("sRGB")
-        image = ImageCms.profileToProfile(image, inks, screen, outputMode="RGB") or image
+        with suppress(ImageCms.PyCMSError):  # The plain conversion is near enough.
+            image = ImageCms.profileToProfile(image, inks, screen, outputMode="RGB") or image
     elif image.has_transparency_data:
         white_page = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white_page, image.convert("RGBA"))

@@ -8,7 +8,7 @@ import io
 import pickle
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -62,15 +62,21 @@ _STAND_INS: dict[tuple[str, str], Callable[..., object]] = {
 
 # The C unpickler sizes a table by an index in the file, so one damaged byte can exhaust memory.
 class _Unpickler(pickle._Unpickler):
+    def _load_bytearray(self: Any) -> None:
+        """Python's own sets aside whatever length the file claims before it reads."""
+        self.append(self.read(int.from_bytes(self.read(8), "little")))
+
+    dispatch: ClassVar = {**pickle._Unpickler.dispatch, pickle.BYTEARRAY8[0]: _load_bytearray}
+
     def find_class(self, module: str, name: str) -> object:
         stand_in = _STAND_INS.get((module.replace("._core", ".core"), name))
         if stand_in is None:
             raise BadFileError(
-                f"its pickle asks to run {module[:60]}.{name[:60]}, and linviz runs no code from files"
+                f"its pickle asks to run {module[:60]}.{name[:60]}, "
+                "and linviz runs no code from files"
             )
-        return lambda *arguments: stand_in(
-            *arguments
-        )  # A fresh object, since pickles can set attributes.
+        # A fresh object, since pickles can set attributes.
+        return lambda *arguments: stand_in(*arguments)
 
 
 def _plain(value: object) -> Any:

@@ -19,6 +19,8 @@ def cause(error: BaseException) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "there is not enough memory for it"
+    if isinstance(error, UnicodeDecodeError) and error.encoding == "utf-8":
+        return "it holds text that is not UTF-8"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror[0].lower() + error.strerror[1:]
     return f"it is damaged, cut short or not what its name says ({str(error)[:200].rstrip('.')})"
@@ -38,13 +40,16 @@ def reading(name: object) -> Iterator[None]:
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and replace it only when all is on the disk."""
-    partial = path.parent / f".linviz-{secrets.token_hex(6)}.partial"
+    target = Path(os.path.realpath(path))  # A link stays a link.
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise LinvizError(f"Cannot write {path}: it is not an ordinary file.")
+    partial = target.parent / f".linviz-{secrets.token_hex(6)}.partial"
     try:
         with partial.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        partial.replace(target)
     except OSError as error:
         raise LinvizError(f"Cannot write {path}: {cause(error)}.") from error
     finally:

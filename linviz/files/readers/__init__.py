@@ -18,7 +18,6 @@ from linviz.files.readers.source import (
     archive_source,
     file_entry,
     folder_source,
-    part_named,
     printable,
 )
 from linviz.files.safety import BadFileError, reading
@@ -43,18 +42,6 @@ def _first_claim(source: Source, readers: tuple[Reader, ...]) -> tuple[Reader, l
     return claims[0] if claims else None
 
 
-def _photo_root(file: Path) -> Path:
-    """The folder of the set to which one picture belongs."""
-    root = file.parent.parent
-    if part_named(root.name) is not None and any(
-        part_named(other.name) is not None for other in root.parent.iterdir() if other != root
-    ):
-        root = root.parent
-    if Path.home().is_relative_to(root):
-        raise BadFileError("it is one picture, not part of a set with a folder for each class")
-    return root
-
-
 def _locate(path: Path, stack: ExitStack, report: Report) -> tuple[Source, Reader, list[Entry]]:
     name = path.name.lower()
     readers: tuple[Reader, ...] = READERS
@@ -65,16 +52,21 @@ def _locate(path: Path, stack: ExitStack, report: Report) -> tuple[Source, Reade
     elif name.endswith(ARCHIVES):
         source = archive_source(path, stack, report)
     elif path.suffix.lower() in picture.SUFFIXES:
-        source, readers = folder_source(_photo_root(path), report), (photos.READER,)
+        source, readers = folder_source(photos.set_folder(path), report), (photos.READER,)
     else:
         entry = file_entry(path, (printable(path.name),))
         alone = Source(printable(path.name.removesuffix(".gz").rsplit(".", 1)[0]), [entry], [])
         if claim := _first_claim(alone, (npz.READER, table.READER)):
             return alone, *claim
-        source = folder_source(path.parent, report, deep=False, chosen=name)
-        readers = (idx.READER,) if idx.READER.claims(entry) else (cifar.READER, idx.READER)
-        if not _first_claim(source, readers) and name.endswith(".txt"):
+        if idx.READER.claims(entry) or cifar.belongs(entry):
+            source = folder_source(path.parent, report, deep=False, chosen=name)
+            readers = (idx.READER,) if idx.READER.claims(entry) else (cifar.READER,)
+        elif name.endswith(".txt"):
             return alone, table.READER, [entry]
+        elif name.endswith(".linviz"):
+            raise BadFileError("it is an experiment, not a data set. Open it in the window")
+        else:
+            raise BadFileError(f"it is not a kind of file that holds a data set. {_KNOWN}")
     claim = _first_claim(source, readers)
     if claim is None:
         raise BadFileError(f"no data set was found there. {_KNOWN}")
@@ -82,7 +74,7 @@ def _locate(path: Path, stack: ExitStack, report: Report) -> tuple[Source, Reade
 
 
 def read_dataset(path: Path, side: int | None = None, report: Report = silent) -> Dataset:
-    """`side` is the size to which images are cropped and scaled; None keeps small ones as they are."""
+    """Images are cropped and scaled to `side`. None keeps small ones as they are."""
     if side is not None:
         require_number("The image size", side, limits.MIN_SIDE, limits.MAX_SIDE, whole=True)
     with reading(printable(str(path))), ExitStack() as stack:

@@ -55,7 +55,10 @@ def join_parts(parts: list[StoredPart], report: Report, names: Sequence[str] = (
             check_layout(part.images.shape)
             labels.append(one_each(part.labels))
             if part.images.shape[1:] != shape:
-                raise BadFileError(f"its images differ in shape: {shape}, {part.images.shape[1:]}")
+                raise BadFileError(
+                    f"its images differ in shape from the first ones in {parts[0].file}: "
+                    f"{part.images.shape[1:]} against {shape}"
+                )
             if len(labels[-1]) != part.images.shape[0]:
                 raise BadFileError(
                     f"it has {part.images.shape[0]:,} images but {len(labels[-1]):,} labels"

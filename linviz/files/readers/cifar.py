@@ -12,7 +12,6 @@ from linviz.files.readers.source import Entry, Source
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.arrays import Bytes, Ints, pieces
 from linviz.learn.dataset import TEST, TRAIN, Skipped
-from linviz.learn.errors import LinvizError
 from linviz.learn.work import Report
 
 _PIXELS = 3 * 32 * 32
@@ -36,10 +35,16 @@ _VERSIONS = (
     _Version(100, r"(train|test)\.bin", "fine_label_names.txt", 2),
     _Version(100, r"train|test", "meta", 0),
 )
+_EXTRAS = ("readme.html", "coarse_label_names.txt", "file.txt~")
 
 
 def _claims(entry: Entry) -> bool:
     return any(version.holds(entry) for version in _VERSIONS)
+
+
+def belongs(entry: Entry) -> bool:
+    """Whether a file is one of those in the official archives."""
+    return _claims(entry) or entry.name in (*_EXTRAS, *(version.names for version in _VERSIONS))
 
 
 def _batch(entry: Entry, version: _Version) -> tuple[Bytes, Ints]:
@@ -48,7 +53,8 @@ def _batch(entry: Entry, version: _Version) -> tuple[Bytes, Ints]:
         record = version.label_bytes + _PIXELS
         if entry.size % record or not entry.size:
             raise BadFileError(
-                f"it is cut short: {entry.size:,} bytes are no whole number of {record:,}-byte records"
+                f"it is cut short: {entry.size:,} bytes are no whole number "
+                f"of {record:,}-byte records"
             )
         records = np.frombuffer(entry.read(), np.uint8).reshape(-1, record)
         planes, labels = (
@@ -65,7 +71,7 @@ def _batch(entry: Entry, version: _Version) -> tuple[Bytes, Ints]:
         planes, labels = content["data"], one_each(np.asarray(content[key]))
         if getattr(planes, "shape", ()) != (len(labels), _PIXELS) or planes.dtype != np.uint8:
             raise BadFileError(f"its data is not {len(labels):,} rows of {_PIXELS:,} bytes")
-    if labels.min() < 0 or labels.max() >= version.classes:
+    if labels.dtype.kind not in "iu" or labels.min() < 0 or labels.max() >= version.classes:
         raise BadFileError(f"it has labels outside 0 to {version.classes - 1}")
     return planes, labels
 
@@ -81,17 +87,22 @@ def _names(entry: Entry, version: _Version) -> list[str]:
     return [safe_pickle.text(name) for name in names]
 
 
-def _absent(batches: list[Entry], version: _Version) -> tuple[Skipped, ...]:
+def _absent(beside: list[Entry], version: _Version) -> tuple[Skipped, ...]:
     """A set that lacks some of the official files opens, but not in silence."""
     stems = [f"data_batch_{number}" for number in range(1, 6)] + ["test_batch"]
-    suffix, present = ".bin" if version.label_bytes else "", {entry.name for entry in batches}
+    suffix, present = ".bin" if version.label_bytes else "", {entry.name for entry in beside}
     expected = [stem + suffix for stem in (stems if version.classes == 10 else ["train", "test"])]
-    return tuple(Skipped(name, "it is missing") for name in expected if name not in present)
+    return tuple(
+        Skipped(name, "it is missing") for name in (*expected, version.names) if name not in present
+    )
 
 
 def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
     lead = next((entry for entry in claimed if entry.name == source.chosen), claimed[0])
     version = next(version for version in _VERSIONS if version.holds(lead))
+    rivals = {other.classes for other in _VERSIONS if any(map(other.holds, claimed))}
+    if len(rivals) > 1 and not source.chosen:
+        raise BadFileError("it holds both CIFAR-10 and CIFAR-100. Open the one that you want")
     beside = [entry for entry in source.entries if entry.parts[:-1] == lead.parts[:-1]]
     batches = [entry for entry in beside if version.holds(entry)]
     batches.sort(key=lambda entry: (entry.name.startswith("test"), len(entry.name), entry.name))
@@ -114,17 +125,19 @@ def _read(source: Source, claimed: list[Entry], side: int | None, report: Report
     for entry in (entry for entry in beside if entry.name == version.names):
         with reading(entry):
             names = _names(entry, version)
-        if len(names) > version.classes:
-            raise LinvizError(
-                f"Cannot read {entry}: it has {len(names)} names for {version.classes} classes."
-            )
+            needed = max(int(own.max()) for own in labels) + 1
+            if not needed <= len(names) <= version.classes:
+                raise BadFileError(
+                    f"it has {len(names)} names for {version.classes} classes. "
+                    "It must hold the names alone, one a line"
+                )
     return Contents(
         images[:count],
         np.concatenate(labels),
         np.concatenate(origin),
         names,
         title=f"CIFAR-{version.classes}",
-        skipped=_absent(batches, version),
+        skipped=_absent(beside, version),
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from linviz.files import limits
 from linviz.files.npy import StoredArray, read_exactly
 from linviz.files.readers.base import Contents, Reader, StoredPart, join_parts
-from linviz.files.readers.source import Entry, Source, part_named
+from linviz.files.readers.source import Entry, Source, family, part_named
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.dataset import TRAIN
 from linviz.learn.work import Report
@@ -31,8 +31,7 @@ def _prefix(name: str) -> str:
 
 def _family(name: str) -> str:
     """What the files of one set share: `emnist-digits` of `emnist-digits-test-labels-…`."""
-    words = re.findall(r"[a-z0-9]+", _prefix(name))
-    return "-".join(word for word in words if part_named(word) is None)
+    return family(_prefix(name))
 
 
 def _open(entry: Entry, stack: ExitStack) -> StoredArray:

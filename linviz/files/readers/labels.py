@@ -41,7 +41,8 @@ def _spellings(counts: Counter[str]) -> dict[str, str]:
     spellings = {}
     for name, _ in counts.most_common():
         composed = unicodedata.normalize("NFC", name)
-        key = composed.casefold() if len(composed) > 1 else composed
+        key = " ".join(composed.split())  # Spaces of every kind are alike.
+        key = key.casefold() if len(key) > 1 else key
         spellings[name] = usual.setdefault(key, composed)
     return spellings
 

@@ -28,6 +28,18 @@ def _by_part(names: list[str], words: set[str]) -> dict[int, str]:
     return found
 
 
+def holds_images(names: list[str]) -> bool:
+    return bool(_by_part(names, _IMAGES))
+
+
+def _class_names(arrays: Npz) -> list[str]:
+    """An array of numbers under such a name only lists the labels, which name themselves."""
+    for key in _CLASS_NAMES:
+        if key in arrays.names and (names := arrays[key]).dtype.kind in "SU":
+            return [text(name) for name in names.ravel().tolist()]
+    return []
+
+
 def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
     if len(claimed) > 1:
         raise BadFileError("it holds several npz files. Open the one that you want")
@@ -42,13 +54,11 @@ def _read(source: Source, claimed: list[Entry], side: int | None, report: Report
         for part in images.keys() ^ labels.keys():
             lacking = "labels" if part in images else "images"
             raise BadFileError(f"its {PARTS[part]} part has no {lacking}")
-        key = next((key for key in _CLASS_NAMES if key in arrays.names), None)
-        names = [text(name) for name in arrays[key].ravel().tolist()] if key else []
         parts = [
             StoredPart(str(claimed[0]), part, arrays.open(images[part]), arrays[labels[part]])
             for part in sorted(images)
         ]
-        return join_parts(parts, report, names)
+        return join_parts(parts, report, _class_names(arrays))
 
 
 READER = Reader(lambda entry: entry.name.endswith(".npz"), _read)

@@ -3,13 +3,15 @@
 import hashlib
 import math
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from linviz.files import limits, picture
 from linviz.files.readers.base import Contents, Reader
-from linviz.files.readers.source import Entry, Source, part_named
+from linviz.files.readers.source import Entry, Source, family, part_named
 from linviz.files.safety import BadFileError, cause
 from linviz.learn.arrays import Bytes, Shape, pieces
 from linviz.learn.dataset import TRAIN, Skipped
@@ -33,18 +35,52 @@ def _claims(entry: Entry) -> bool:
 
 def _wrapper(folders: set[tuple[str, ...]]) -> tuple[str, ...]:
     """The folders that enclose everything, such as the one that a zip unpacks to."""
-    shared = os.path.commonprefix([list(folder) for folder in folders])
-    return tuple(shared if len(folders) > 1 else shared[:-1])
+    depth = 0
+    while True:
+        above, folders = min(folders)[:depth], {folder for folder in folders if len(folder) > depth}
+        if len({folder[depth] for folder in folders}) != 1 or max(map(len, folders)) == depth + 1:
+            return above
+        depth += 1
+
+
+def _are_splits(names: Collection[str]) -> bool:
+    """`train` and `test` are, and `seg_train` and `seg_test`; `train` and `test tube` are not."""
+    parts = {part_named(name) for name in names}
+    return len(parts) > 1 and None not in parts and len(set(map(family, names))) == 1
+
+
+def set_folder(file: Path) -> Path:
+    """The folder of the set to which one picture belongs."""
+
+    def is_split(folder: Path) -> bool:
+        if part_named(folder.name) is None:
+            return False
+        beside = (other.name for other in folder.parent.iterdir() if other.is_dir())
+        return any(_are_splits((folder.name, name)) for name in beside)
+
+    root = file.parent.parent
+    if root.name == root.parent.name:  # Unpacking often doubles a folder.
+        root = root.parent
+    if is_split(root) or is_split(file.parent):
+        root = root.parent
+    if Path.home().is_relative_to(root) or root == root.parent:
+        raise BadFileError("it is one picture, not part of a set with a folder for each class")
+    return root
 
 
 def _sort_out(source: Source, pictures: list[Entry]) -> tuple[list[_Photo], list[Skipped]]:
     """Give each file its split and class, by the folders that it lies in."""
     wrapper = _wrapper({entry.parts[:-1] for entry in pictures})
-    folders = {entry.parts[len(wrapper) : -1] for entry in pictures}
+    folders = {e.parts[len(wrapper) : -1] for e in pictures if e.parts[: len(wrapper)] == wrapper}
     nested = [folder for folder in folders if len(folder) > 1]
     # A folder `train` of pictures is a class of locomotives; one of folders is a split.
     split_first = any(part_named(folder[0]) is not None for folder in nested)
     split_last = bool(nested) and all(part_named(folder[1]) is not None for folder in nested)
+    if not nested and _are_splits([folder[0] for folder in folders if folder]):
+        raise BadFileError(
+            "its pictures lie directly in train and test folders, so they have no classes. "
+            "Put them in a subfolder for each class"
+        )
     photos, skipped = [], []
     for entry in source.entries:
         path = entry.parts[len(wrapper) : -1] if entry.parts[: len(wrapper)] == wrapper else ()

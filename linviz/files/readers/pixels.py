@@ -10,6 +10,14 @@ from linviz.files.safety import BadFileError
 from linviz.learn.arrays import Array, Bytes, Shape, evenly, pieces
 from linviz.learn.work import Report, in_parallel
 
+_OVERSHOOT = 8
+"""Fractions that peak between 1 and this could be on either scale."""
+
+
+def in_range(low: float, high: float) -> bool:
+    """Whether values can be pixels, but for rounding. NaN cannot."""
+    return low > -0.001 and high < 255.001
+
 
 class PixelStore:
     """Collects rows of values from 0 to 255 or from 0 to 1, as bytes.
@@ -21,7 +29,8 @@ class PixelStore:
     def __init__(self, capacity: int, width: int) -> None:
         self._rows = np.empty((capacity, width), np.uint8)  # Memory is taken as it is filled.
         self._scaled: list[slice] = []
-        self._beyond_one = False
+        self._peak = 0.0
+        self._fractions = False
         self.width = width
         self.count = 0
 
@@ -29,23 +38,30 @@ class PixelStore:
         if rows.dtype.kind not in "biuf":
             raise BadFileError("its images are not numbers")
         low, high = float(rows.min()), float(rows.max())
-        if not (low > -0.001 and high < 255.001):
+        if not in_range(low, high):
             raise BadFileError(
                 f"its pixel values run from {low:g} to {high:g}, and must lie in 0–255 or 0–1"
             )
         place = slice(self.count, self.count + len(rows))
         if place.stop > len(self._rows):
             self._rows.resize((place.stop * 5 // 4, rows.shape[1]), refcheck=False)
+        self._peak = max(self._peak, high)
+        if self._peak < _OVERSHOOT and rows.dtype.kind == "f":
+            self._fractions = self._fractions or bool((rows != np.rint(rows)).any())
         if high < 1.001:
             self._scaled.append(place)
             rows = rows * np.float32(255)
-        else:
-            self._beyond_one = True
         self._rows[place] = np.rint(rows) if rows.dtype.kind == "f" else rows
         self.count = place.stop
 
     def finish(self) -> Bytes:
-        for place in self._scaled if self._beyond_one else ():
+        beyond_one = self._peak >= 1.001
+        if beyond_one and self._peak < _OVERSHOOT and self._fractions:
+            raise BadFileError(
+                f"its pixel values reach {self._peak:g}, which is too much for 0–1 and all but "
+                "black for 0–255. Clip or scale them to one of those ranges"
+            )
+        for place in self._scaled if beyond_one else ():
             self._rows[place] = self._rows[place] > 127
         return self._rows[: self.count]
 
@@ -96,7 +112,7 @@ def check_layout(shape: tuple[int, ...]) -> None:
 def as_images(rows: Bytes, stored: tuple[int, ...]) -> Bytes:
     """N rows, each stored with the shape `stored`, as N × H × W × C."""
     images = rows.reshape(len(rows), *stored)
-    if len(stored) == 1:
+    if max(stored) == rows.shape[1]:  # Also N × 1 × D and N × D × 1.
         return _unflatten(rows)
     if len(stored) == 2:
         return images[..., None]

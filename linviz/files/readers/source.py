@@ -34,6 +34,11 @@ def part_named(name: str) -> int | None:
     return next((_PART_WORDS[word] for word in reversed(words) if word in _PART_WORDS), None)
 
 
+def family(name: str) -> str:
+    """A name without its split: what `seg_train` and `seg_test` share."""
+    return "-".join(w for w in re.findall(r"[a-z0-9]+", name.lower()) if part_named(w) is None)
+
+
 def printable(name: str) -> str:
     """A file system name that any text file or terminal can hold."""
     return name.encode(errors="replace").decode()
@@ -81,7 +86,7 @@ def _is_litter(name: str) -> bool:
 
 
 def file_entry(path: str | Path, parts: tuple[str, ...]) -> Entry:
-    return Entry(parts, os.path.getsize(path), partial(open, path, "rb"))
+    return Entry(parts, os.path.getsize(path), lambda: open(path, "rb"))
 
 
 def folder_source(root: Path, report: Report, deep: bool = True, chosen: str = "") -> Source:
@@ -135,11 +140,26 @@ def _zip_entries(path: Path, stack: ExitStack) -> list[Entry]:
     ]
 
 
-def _tar_entries(path: Path, stack: ExitStack, report: Report) -> list[Entry]:
+def _check_tar_end(rest: IO[bytes], packed: int) -> None:
+    """tarfile takes a damaged or missing header for the end, and stops short of the checksum."""
+    padding = 0
+    while block := rest.read(1 << 20):
+        padding += len(block)
+        limits.check_expansion(packed, padding)
+        if block.strip(b"\0"):
+            raise BadFileError("it is damaged: only some of its files can be found")
+    if not padding:
+        raise BadFileError("it is cut short")
+
+
+def _tar_entries(path: Path, stack: ExitStack, report: Report) -> tuple[list[Entry], list[Skipped]]:
     """A packed tar can only be read front to back, so its files wait in a temporary folder."""
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="linviz-")))
     entries: list[Entry] = []
+    skipped: list[Skipped] = []
     packed, unpacked = path.stat().st_size, 0
+    if not tarfile.is_tarfile(path):
+        raise BadFileError("it is damaged, or is not a tar archive")
     with path.open("rb") as file, tarfile.open(fileobj=file) as archive:
         for member in archive:
             report(file.tell() / packed, "Unpacking")
@@ -152,10 +172,16 @@ def _tar_entries(path: Path, stack: ExitStack, report: Report) -> list[Entry]:
                 with copy.open("wb") as target:
                     shutil.copyfileobj(cast(IO[bytes], archive.extractfile(member)), target)
                 entries.append(file_entry(copy, parts))
-    return entries
+            elif parts and not member.isdir():
+                skipped.append(Skipped("/".join(parts), "it is a link, not a file"))
+        _check_tar_end(cast(IO[bytes], archive.fileobj), packed)
+    return entries, skipped
 
 
 def archive_source(path: Path, stack: ExitStack, report: Report) -> Source:
     suffix = next(suffix for suffix in ARCHIVES if path.name.lower().endswith(suffix))
-    entries = _zip_entries(path, stack) if suffix == ".zip" else _tar_entries(path, stack, report)
-    return Source(printable(path.name[: -len(suffix)]), sorted(entries, key=lambda e: e.parts), [])
+    entries, skipped = (
+        (_zip_entries(path, stack), []) if suffix == ".zip" else _tar_entries(path, stack, report)
+    )
+    entries.sort(key=lambda entry: entry.parts)
+    return Source(printable(path.name[: -len(suffix)]), entries, skipped)

@@ -2,24 +2,34 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
+from operator import itemgetter
 
 import numpy as np
 
 from linviz.files import limits
 from linviz.files.readers.base import Contents, Reader
-from linviz.files.readers.pixels import PixelStore, as_images
+from linviz.files.readers.pixels import PixelStore, as_images, in_range
 from linviz.files.readers.source import Entry, Source, part_named
-from linviz.files.readers.table_layout import Layout, find_layout, find_separator, number, trimmed
+from linviz.files.readers.table_labels import clean_labels
+from linviz.files.readers.table_layout import (
+    Layout,
+    NoLabelsError,
+    find_layout,
+    find_separator,
+    number,
+    trimmed,
+)
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.arrays import Floats
-from linviz.learn.dataset import TRAIN
+from linviz.learn.dataset import TRAIN, Skipped
 from linviz.learn.work import Report, stage
 
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _LONGEST_LINE = 4 << 20
+_SEPARATOR_LINES = 60
 _SAMPLE_ROWS = 300
 _CELLS_AT_ONCE = 100_000
 
@@ -40,75 +50,99 @@ def _lines(text: io.TextIOWrapper, packed: int, report: Report) -> Iterator[str]
 
 
 def _rows(lines: Iterator[str]) -> Iterator[_Row]:
-    head = list(islice(lines, 60))
-    separator = find_separator([line for line in head if line.strip(",;\t \r\n")])
+    head: list[str] = []
+    sample: list[str] = []
+    for line in lines:
+        head.append(line)
+        if line.strip(",;|\t \r\n"):
+            sample.append(line)
+            if len(sample) == _SEPARATOR_LINES:
+                break
+    separator = find_separator(sample)
     reader = csv.reader(chain(head, lines), delimiter=separator, skipinitialspace=True)
     return ((reader.line_num, row) for row in reader if trimmed(row))
 
 
+def _pixel(line: int, cell: str) -> float:
+    value = number(cell)
+    if value is None or not in_range(value, value):
+        found = f"'{cell.strip()[:40]}'" if cell.strip() else "an empty cell"
+        raise BadFileError(f"line {line:,} has {found} in place of a pixel from 0 to 255 or 0 to 1")
+    return value
+
+
 def _pixels(rows: list[_Row], layout: Layout) -> Floats:
+    needed, pick = max(layout.label, *layout.pixels) + 1, itemgetter(*layout.pixels)
     for line, row in rows:
-        if len(row) != layout.width:
-            raise BadFileError(f"line {line:,} has {len(row):,} cells, not {layout.width:,}")
-    lines = ["\t".join(layout.pixels(row)).replace(",", ".") for _, row in rows]
-    try:
-        return np.loadtxt(lines, np.float32, comments=None, delimiter="\t", ndmin=2)
-    except ValueError:
-        for line, row in rows:
-            for cell in layout.pixels(row):
-                if number(cell) is None:
-                    found = f"'{cell[:40]}'" if cell.strip() else "an empty cell"
-                    raise BadFileError(f"line {line:,} has {found} in place of a pixel") from None
-        raise
-
-
-def _label(line: int, cell: str) -> str:
-    label = cell.strip()
-    if not label:
-        raise BadFileError(f"line {line:,} has no label")
-    if re.fullmatch(r"[-+]?\d+[.,]\d+([eE][-+]?\d+)?", label):  # As in 7.0 or 7.000e+00.
-        value = number(label)
-        if value is not None and value.is_integer():
-            return str(int(value))
-    return label
+        if len(row) == layout.label == needed - 1:
+            raise BadFileError(f"line {line:,} has no label, or lacks a pixel")
+        if not needed <= len(row) <= layout.width:
+            cells = f"only '{row[0][:40]}'" if len(row) == 1 else f"{len(row):,} cells"
+            raise BadFileError(f"line {line:,} has {cells}, where {layout.width:,} cells belong")
+    lines = ["\t".join(pick(row)).replace(",", ".") for _, row in rows]
+    with suppress(ValueError):
+        values = np.loadtxt(lines, np.float64, comments=None, delimiter="\t", ndmin=2)
+        if values.shape == (len(rows), len(layout.pixels)) and in_range(values.min(), values.max()):
+            return values
+    # Cell by cell is slow, but can say where the fault is.
+    return np.array([[_pixel(line, cell) for cell in pick(row)] for line, row in rows])
 
 
 def _read_file(
     entry: Entry, store: PixelStore | None, report: Report
 ) -> tuple[PixelStore, list[str]]:
     labels: list[str] = []
+    lines: list[int] = []
     with entry.unpacked() as stream, io.TextIOWrapper(stream, "utf-8-sig", newline="") as text:
         rows = _rows(_lines(text, entry.size, report))
         head = list(islice(rows, _SAMPLE_ROWS))
         layout = find_layout([row for _, row in head])
-        width = layout.width - layout.skip - 1
+        width = len(layout.pixels)
         store = store or PixelStore(0, width)
         if store.width != width:
             raise BadFileError(f"its images have {width:,} values, and the others {store.width:,}")
         body = (row for row in chain(head[layout.first_row :], rows) if row[1] != layout.header)
         while chunk := list(islice(body, _CELLS_AT_ONCE // width + 1)):
             store.add(_pixels(chunk, layout))
-            labels += [_label(line, row[layout.label]) for line, row in chunk]
+            labels += [row[layout.label] for _, row in chunk]
+            lines += [line for line, _ in chunk]
             limits.check_amount(store.count, store.count * width)
-    return store, labels
+    return store, clean_labels(labels, lines)
+
+
+def _by_part(tables: list[Entry]) -> tuple[list[tuple[int, Entry]], list[Skipped]]:
+    """One table is the whole set. Of several, each must name its split."""
+    if len(tables) == 1:
+        return [(TRAIN, tables[0])], []
+    named = [(part, entry) for entry in tables if (part := part_named(entry.name)) is not None]
+    parts = dict(named)
+    if TRAIN not in parts or len(parts) < len(named):
+        raise BadFileError("it holds several tables. Open the one that you want")
+    others = [entry for entry in tables if entry not in parts.values()]
+    reason = "its name has no train, val or test in it"
+    return sorted(parts.items()), [Skipped(str(entry), reason) for entry in others]
 
 
 def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
-    parts = {part_named(entry.name): entry for entry in claimed}
-    if len(claimed) > 1 and (None in parts or len(parts) < len(claimed)):
-        raise BadFileError("it holds several tables. Open the one that you want")
+    tables, skipped = _by_part(claimed)
     store, labels, origin = None, list[str](), list[int]()
-    for position, part in enumerate(sorted(parts, key=lambda part: part or TRAIN)):
-        with reading(parts[part]):
+    for position, (part, entry) in enumerate(tables):
+        with reading(entry):
             try:
-                share = stage(report, position / len(parts), (position + 1) / len(parts))
-                store, own = _read_file(parts[part], store, share)
+                share = stage(report, position / len(tables), (position + 1) / len(tables))
+                store, own = _read_file(entry, store, share)
             except UnicodeDecodeError:
                 raise BadFileError("it is not UTF-8 text. Save it as 'CSV UTF-8'") from None
+            except NoLabelsError as error:
+                if part == TRAIN:
+                    raise
+                own = []
+                skipped.append(Skipped(str(entry), str(error)))
         labels += own
-        origin += [part or TRAIN] * len(own)
+        origin += [part] * len(own)
     assert store is not None
-    return Contents(as_images(store.finish(), (store.width,)), np.array(labels), np.array(origin))
+    images = as_images(store.finish(), (store.width,))
+    return Contents(images, np.array(labels), np.array(origin), skipped=tuple(skipped))
 
 
 READER = Reader(lambda entry: entry.name.endswith(SUFFIXES), _read)

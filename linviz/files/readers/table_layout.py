@@ -1,6 +1,5 @@
 """Working out, from a table's first rows, where its header, labels and pixels are."""
 
-import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -13,7 +12,20 @@ from linviz.files.safety import BadFileError
 _LABEL_NAMES = re.compile(
     r"(labels?|class(es)?|target|category|digit|character|y)([ _]?(name|id))?"
 )
-_INDEX_NAMES = {"", "id", "index", "unnamed: 0", "row", "#"}
+_INDEX_NAMES = re.compile(
+    r"|unnamed: \d+|index|row|no\.?|(row|image)?[ _]?id|file[ _]?(name)?|path"
+)
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_FEWEST_PIXELS = 4
+_GLANCE = 60
+"""This many cells tell a row of numbers from a row of words."""
+
+
+class NoLabelsError(BadFileError):
+    """The table is all pixels, as the test file of a competition is."""
+
+    def __init__(self) -> None:
+        super().__init__("it has no label column, only the pixels of the images")
 
 
 def trimmed(row: list[str]) -> list[str]:
@@ -30,15 +42,18 @@ def number(cell: str) -> float | None:
         return None
 
 
+def _numbers_in(cells: list[str]) -> int:
+    return sum(number(cell.strip(' "\r\n')) is not None for cell in cells[:_GLANCE])
+
+
 def find_separator(lines: list[str]) -> str:
-    """The one that cuts the typical line into the most cells. Decimal commas are fewer."""
+    """The one that cuts a line into the most numbers. Spaces may also just pad other separators."""
 
-    def cells(separator: str) -> float:
-        rows = csv.reader(lines[:20], delimiter=separator, skipinitialspace=True)
-        counts = [count for row in rows if (count := len(trimmed(row)))]
-        return max(counts, default=0) * (0.5 if separator in ", " else 1)
+    def numbers(separator: str) -> float:
+        rows = (line.split(None if separator == " " else separator, _GLANCE) for line in lines)
+        return max(map(_numbers_in, rows), default=0) * (0.5 if separator == " " else 1)
 
-    return max(";\t|, ", key=cells)
+    return max(",;\t| ", key=numbers)
 
 
 @dataclass(frozen=True)
@@ -48,22 +63,33 @@ class Layout:
     header: list[str]
     width: int
     label: int
-    skip: int
-    """Leading columns that are empty or number the rows."""
-
-    def pixels(self, row: list[str]) -> list[str]:
-        return row[self.skip : self.label] + row[self.label + 1 :]
+    pixels: list[int]
+    """The pixels' columns, in reading order."""
 
 
-def _is_header(row: list[str]) -> bool:
-    """Words where the pixels should be, or the column numbers that pandas writes."""
-    inner = [number(cell) for cell in row[1:-1] if cell.strip()]
-    counting = len(inner) > 8 and None not in inner and inner[0] in (0, 1)
-    counting = counting and (np.diff(np.array(inner)) == 1).all()
-    named = any(
-        _LABEL_NAMES.fullmatch(cell.strip().lower()) for cell in (row[0], row[-1]) if len(cell) > 1
-    )
-    return bool(counting or named or inner.count(None) > len(inner) / 2)
+def _numbers_the_columns(row: list[str]) -> bool:
+    """Whether a row of numbers is the header that pandas writes: 0, 1, 2, …."""
+    inner = [value for cell in row[1:-1] if (value := number(cell)) is not None]
+    whole = np.unique(np.floor(inner))  # A second column 0 is written as 0.1.
+    worded = any(_LABEL_NAMES.fullmatch(cell.strip().lower()) for cell in row)
+    if len(whole) < max(len(inner) - 1, 3 if worded else 9) or whole[0] not in (0, 1):
+        return False
+    return np.array_equal(whole, whole[0] + np.arange(len(whole)))
+
+
+def _find_header(rows: list[list[str]]) -> tuple[list[str], int]:
+    """The header, which may be empty, and the position of the first image."""
+    numeric = (n for n, row in enumerate(rows) if _numbers_in(row) >= _FEWEST_PIXELS)
+    first = next(numeric, None)
+    if first is None:
+        raise BadFileError("it has no rows of a label and the pixels of an image")
+    if _numbers_the_columns(rows[first]):
+        return rows[first], first + 1
+    wide = [n for n in range(first) if sum(map(bool, rows[n])) > max(3, len(rows[first]) / 2)]
+    if not wide:
+        return [], first
+    at = max(wide, key=lambda n: len(set(rows[n])))
+    return rows[at], at + 1
 
 
 def _unlike(column: list[float], neighbour: list[float]) -> float:
@@ -74,57 +100,93 @@ def _unlike(column: list[float], neighbour: list[float]) -> float:
     return float(np.abs(below).max() / len(own))
 
 
-def _label_column(header: list[str], rows: list[list[str]], first: int, last: int) -> int:
-    names = [cell.strip().lower() for cell in header]
-    named = [column for column, name in enumerate(names) if _LABEL_NAMES.fullmatch(name)]
-    if len(named) == 1:
-        return named[0]
-    ends = (first, first + 1), (last, last - 1)
-    if header:  # Pixels are named alike: pixel0, pixel1, ….
-        stems = [re.sub(r"\d+", "", name) for name in names]
-        odd = [end for end, inner in ends if stems[end] != stems[inner]]
-        if len(odd) == 1:
-            return odd[0]
+def _label_by_values(rows: list[list[str]], columns: list[int]) -> int:
+    """Whichever of the first and the last column is no pixel."""
+    ends = (columns[0], columns[1]), (columns[-1], columns[-2])
     values = {column: [number(row[column]) for row in rows] for end in ends for column in end}
     worded = [end for end, _ in ends if values[end].count(None) > len(rows) / 2]
     if len(worded) == 1:
         return worded[0]
     known = {column: [value or 0 for value in own] for column, own in values.items()}
     whole = [end for end, _ in ends if all(float(value).is_integer() for value in known[end])]
-    at_first, at_last = (_unlike(known[end], known[inner]) for end, inner in ends)
     if len(whole) == 1:
         return whole[0]
+    at_first, at_last = (_unlike(known[end], known[inner]) for end, inner in ends)
     if abs(at_first - at_last) >= 0.25:
-        return first if at_first > at_last else last
+        return columns[0] if at_first > at_last else columns[-1]
     raise BadFileError(
         "it is not clear whether the first or the last column holds the labels. "
         "Add a header row that names that column 'label'"
     )
 
 
+def _label_by_name(names: list[str], columns: list[int]) -> int | None:
+    named = [column for column in columns if names[column] == "label"]
+    named = named or [column for column in columns if _LABEL_NAMES.fullmatch(names[column])]
+    return named[0] if len(named) == 1 else None
+
+
+def _in_reading_order(names: list[str], pixels: list[int]) -> list[int]:
+    """Sorting columns by name puts pixel10 before pixel2. Their numbers say where they belong."""
+    matches = [re.fullmatch(r"(\D*)(\d{1,9})(\D*)", names[column]) for column in pixels]
+    found = [match for match in matches if match]
+    places = {int(match[2]) for match in found}
+    if len(places) < len(pixels) or len({(match[1], match[3]) for match in found}) > 1:
+        return pixels
+    return [column for _, column in sorted(zip((int(m[2]) for m in found), pixels, strict=True))]
+
+
+def _label_and_pixels(
+    names: list[str], rows: list[list[str]], columns: list[int]
+) -> tuple[int, list[int]]:
+    stems = {c: _NUMBER.sub("0", names[c]) for c in columns if _NUMBER.search(names[c])}
+    alike = Counter(stems.values())
+    pixels = [column for column, stem in stems.items() if alike[stem] >= _FEWEST_PIXELS]
+    if flat_shape(len(pixels)):  # Named alike: pixel0, pixel1, …. Remarks may stand beside them.
+        others = sorted(set(columns) - set(pixels))
+        if not others:
+            raise NoLabelsError
+        label = others[0] if len(others) == 1 else _label_by_name(names, others)
+        if label is None:
+            listed = ", ".join(f"'{names[column][:40]}'" for column in others[:6])
+            raise BadFileError(
+                f"it is not clear which of the columns {listed} holds the labels. "
+                "Name that column 'label'"
+            )
+        return label, pixels
+    label = _label_by_name(names, columns)
+    if not flat_shape(len(columns) - 1):
+        if label is None and flat_shape(len(columns)):
+            raise NoLabelsError
+        raise BadFileError(
+            f"its rows have a label and {len(columns) - 1:,} values, which is no square image, "
+            "grey or RGB"
+        )
+    if label is None:
+        label = _label_by_values(rows, columns)
+    return label, [column for column in columns if column != label]
+
+
 def find_layout(rows: list[list[str]]) -> Layout:
     """`rows` are the first non-empty rows, trimmed."""
-    widths = Counter(len(row) for row in rows if len(row) >= 5)
-    if not widths:
-        raise BadFileError("it has no rows of a label and the pixels of an image")
-    width = max(widths, key=lambda count: widths[count] * count)
-    start = next(
-        n for n, row in enumerate(rows) if sum(map(bool, row)) > width / 2 or len(row) == width
-    )
-    header = rows[start] if _is_header(rows[start]) else []
-    if header and len(header) != width:
-        raise BadFileError(f"its header has {len(header):,} cells, but its rows have {width:,}")
-    start += bool(header)
-    body = [row for row in rows[start:] if len(row) == width and row != header]
+    header, start = _find_header(rows)
+    body = [row for row in rows[start:] if row != header]
     if not body:
         raise BadFileError("it has a header but no images")
-    skip = next(column for column in range(width) if any(row[column].strip() for row in body))
-    if header and header[skip].strip().lower() in _INDEX_NAMES and not flat_shape(width - skip - 1):
-        skip += 1
-    if not flat_shape(width - skip - 1):
-        hint = "it has no label column" if flat_shape(width - skip) else "that is no square image"
-        raise BadFileError(
-            f"its rows have {width - skip:,} cells, so {hint}. "
-            "A row is a label and the pixels of one square image, grey or RGB"
-        )
-    return Layout(start, header, width, _label_column(header, body, skip, width - 1), skip)
+    widths = Counter(map(len, body))
+    usual = max(widths, key=lambda count: widths[count] * count)
+    if header and len(header) < usual:
+        raise BadFileError(f"its header has {len(header):,} cells, but its rows have {usual:,}")
+    width = len(header) or usual
+    body = [row + [""] * (width - len(row)) for row in body if usual <= len(row) <= width]
+    names = [cell.strip().lstrip("# ").lower() for cell in header] or [""] * width
+
+    def matters(column: int) -> bool:
+        """Not a margin, and not a column that only numbers or names the rows."""
+        if not names[column] and not any(row[column].strip() for row in body):
+            return False
+        is_index = header and _INDEX_NAMES.fullmatch(names[column])
+        return not (is_index and len({row[column] for row in body}) == len(body))
+
+    label, pixels = _label_and_pixels(names, body, list(filter(matters, range(width))))
+    return Layout(start, header, width, label, _in_reading_order(names, pixels))
