@@ -1,7 +1,6 @@
 """Arrays that are slow to make and can be made again. A cache that fails is merely empty."""
 
 import os
-import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,7 +20,7 @@ def recall(shelf: str, key: str) -> dict[str, Array] | None:
     try:
         with cached_path(shelf, key).open("rb") as file, np.load(file) as stored:
             arrays = dict(stored)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+    except Exception:  # Damage shows as every kind of exception.
         return None
     with suppress(OSError):
         os.utime(cached_path(shelf, key))

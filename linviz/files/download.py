@@ -44,6 +44,11 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def _matches(path: Path, file: RemoteFile) -> bool:
+    with reading(path):
+        return path.is_file() and path.stat().st_size == file.size and _sha256(path) == file.sha256
+
+
 class _Transfer(threading.Thread):
     """One file from one mirror. A thread of its own lets Cancel act at once, even on a stall.
 
@@ -84,7 +89,8 @@ class _Transfer(threading.Thread):
         except requests.HTTPError as error:
             self.failure = f"the server answered {getattr(error.response, 'status_code', '')}"
         except requests.RequestException:
-            self.failure = "the connection stalled or was cut" if self.received else "no answer"
+            answered = self.total or self.received
+            self.failure = "the connection stalled or was cut" if answered else "no answer"
         except OSError as error:
             self.failure = f"it could not be stored: {cause(error)}"
         except Exception:
@@ -113,7 +119,7 @@ def download(name: str, report: Report) -> Path:
     for file in remote.files:
         part = stage(report, done / remote.size, (done + file.size) / remote.size)
         done += file.size
-        if _is_there(folder, file) and _sha256(folder / file.name) == file.sha256:
+        if _matches(folder / file.name, file):
             continue
         failures = []
         for mirror in remote.mirrors:
@@ -132,17 +138,20 @@ def download(name: str, report: Report) -> Path:
 
 
 def adopt(name: str, path: Path) -> None:
-    """Take a set's files from where the user saved them: `path`, and the others beside it."""
+    """Take a set's files from where the user saved them: their folder, or any one of them."""
     remote, folder = REMOTES[name], make_folder(download_folder(name))
-    for file in missing_files(name):
-        with reading(path):
-            candidates = [c for c in (path, path.parent / file.name) if c.is_file()]
-            found = next((c for c in candidates if _sha256(c) == file.sha256), None)
-        if found is None:
-            raise DownloadError(
-                f"{path.name} does not complete {remote.title}: {file.name} is still needed, "
-                f"with {file.size:,} bytes and the official checksum.",
-                name,
-            )
-        with found.open("rb") as source, writing(folder / file.name) as target:
-            shutil.copyfileobj(source, target)
+    beside, lacking = path if path.is_dir() else path.parent, []
+    for file in remote.files:
+        if _matches(folder / file.name, file):
+            continue
+        if found := next((c for c in (path, beside / file.name) if _matches(c, file)), None):
+            with found.open("rb") as source, writing(folder / file.name) as target:
+                shutil.copyfileobj(source, target)
+        else:
+            lacking.append(f"{file.name} ({file.size:,} bytes)")
+    if lacking:
+        raise DownloadError(
+            f"{path.name} does not complete {remote.title}. "
+            f"Still needed, with the official checksum: {', '.join(lacking)}.",
+            name,
+        )

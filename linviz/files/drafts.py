@@ -1,4 +1,4 @@
-"""Work that is saved automatically: one draft for each data set, and one for each experiment file."""
+"""Work that is saved automatically: a draft for each data set and each experiment file."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""The `.linviz` file: a zip of one JSON document and plain arrays. See docs/experiment-format.md."""
+"""The `.linviz` file: a zip of a JSON document and plain arrays. See docs/experiment-format.md."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from linviz.files.run_record import run_from_record, run_to_record
 from linviz.files.safety import BadFileError, reading, writing
 from linviz.learn.arrays import Shape
 from linviz.learn.dataset import Dataset
-from linviz.learn.errors import require_choice
+from linviz.learn.errors import LinvizError, require_choice
 from linviz.learn.features import REPRESENTATIONS
 from linviz.learn.run import Run
 from linviz.learn.scoreboard import Result, Scoreboard
@@ -164,4 +164,7 @@ def load_experiment(path: Path) -> Experiment:
                     f"a newer linviz saved it, in format version {document['version']}, and this "
                     f"one reads up to version {VERSION}. Update linviz to open it"
                 )
-            return _experiment(document, arrays, path)
+            try:
+                return _experiment(document, arrays, path)
+            except LinvizError as error:  # A setting's own check knows nothing of the file.
+                raise BadFileError(f"it has a bad setting. {str(error).rstrip('.')}") from None

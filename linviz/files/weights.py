@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from linviz.files.npy import Npz, open_npy
+from linviz.files.readers.npz import holds_images
 from linviz.files.safety import BadFileError, reading, writing
 from linviz.learn.arrays import Array
 from linviz.learn.imported import imported_run
@@ -37,7 +38,10 @@ def holds_weights(path: Path) -> bool:
     if path.suffix.lower() != ".npz":
         return path.suffix.lower() == ".npy"
     with reading(path), ZipFile(path) as archive:
-        return bool(set(Npz(archive).names) & set(_WEIGHT_NAMES))
+        names = Npz(archive).names
+        return (len(names) == 1 or bool(set(names) & set(_WEIGHT_NAMES))) and not holds_images(
+            names
+        )
 
 
 def _arrays(path: Path) -> dict[str, Array]:

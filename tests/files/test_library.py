@@ -1,0 +1,67 @@
+import os
+
+import numpy as np
+import pytest
+
+from linviz.files import cache, library
+from linviz.files.catalogue import known_name
+from linviz.files.library import Location, open_dataset, prepare
+from linviz.learn.errors import LinvizError
+from linviz.learn.split import SplitSettings
+from tests.files.builders import put
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("CIFAR-10", "cifar10"), ("Fashion_MNIST", "fashion-mnist"), ("cifar", None)],
+)
+def test_names_as_people_type_them(typed, name):
+    assert known_name(typed) == name
+
+
+def test_a_folder_wins_over_a_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert not Location.of("fashion-small").is_path
+    (tmp_path / "fashion-small").mkdir()
+    assert Location.of("fashion-small").where == str(tmp_path / "fashion-small")
+
+
+def test_an_unknown_place_lists_the_names(tmp_path):
+    with pytest.raises(LinvizError, match=r"nowhere.*fashion-small, cifar10"):
+        Location.of(tmp_path / "nowhere")
+
+
+def test_the_bundled_set():
+    found = open_dataset(Location("fashion-small"))
+    assert (found.shape, found.classes[0]) == ((28, 28, 1), "T-shirt")
+    assert np.bincount(found.origin).tolist() == [10_000, 0, 2_000]
+
+
+def test_features_come_back_from_the_cache(data, monkeypatch):
+    monkeypatch.setattr(library, "_WORTH_CACHING", 0)
+    dataset = data._problem.dataset
+    first = prepare(dataset, SplitSettings(), "hog")
+    monkeypatch.setattr(library, "encode_all", lambda *_: pytest.fail("encoded again"))
+    assert np.array_equal(prepare(dataset, SplitSettings(), "hog").vectors, first.vectors)
+
+
+def test_patches_of_another_split_are_not_taken_from_the_cache(data, monkeypatch):
+    monkeypatch.setattr(library, "_WORTH_CACHING", 0)
+    for seed in (0, 1):
+        found = prepare(data._problem.dataset, SplitSettings(seed=seed), "patches")
+        assert np.array_equal(found.vectors, found.representation.encode(found.dataset.images))
+
+
+def test_the_cache_drops_what_was_used_longest_ago():
+    for age, key in enumerate("ab"):
+        cache.remember("shelf", key, {"v": np.arange(3)}, keep=2)
+        os.utime(cache.cached_path("shelf", key), (age, age))
+    cache.recall("shelf", "a")
+    cache.remember("shelf", "c", {"v": np.arange(3)}, keep=2)
+    assert [key for key in "abc" if cache.recall("shelf", key)] == ["a", "c"]
+
+
+def test_a_cache_that_cannot_be_written_is_empty(home):
+    put(home / "cache", "a file in the way")
+    cache.remember("shelf", "a", {"v": np.arange(3)}, keep=2)
+    assert cache.recall("shelf", "a") is None
