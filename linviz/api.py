@@ -68,6 +68,15 @@ class Model:
         return self._linear.bias.copy()
 
     @property
+    def mean(self) -> Floats:
+        """With `scale`, the preprocessing: x = (raw − mean) / scale."""
+        return self._run.scaler.mean.copy()
+
+    @property
+    def scale(self) -> Floats:
+        return self._run.scaler.scale.copy()
+
+    @property
     def first_loss(self) -> float:
         """The data loss of the first batch, before any step."""
         return self._run.history.batch_losses[0]

@@ -1,5 +1,6 @@
 """Each command gives its JSON fields and its readable text."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from linviz import api
-from linviz.files.experiment import save_experiment
+from linviz.files.experiment import SUFFIX, save_experiment
 from linviz.files.exports import write_dataset
 from linviz.files.library import Location
 from linviz.learn.dataset import PARTS
@@ -35,13 +36,15 @@ def _load(options: Namespace, report: Report) -> api.Data:
     return data
 
 
-def _check_target(name: str, options: Namespace) -> Path:
+def _check_target(name: str, suffix: str, options: Namespace) -> Path:
     """Refuse before the work, not after it."""
-    path = Path(name)
-    if path.is_dir() or not path.absolute().parent.is_dir():
-        reason = "it is a folder" if path.is_dir() else "its folder does not exist"
+    path = Path(os.path.expanduser(name))
+    if os.path.isdir(path) or not os.path.isdir(path.absolute().parent):
+        reason = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
         raise LinvizError(f"Cannot write {path}: {reason}.")
-    if path.resolve() == Path(options.data).resolve():
+    if path.suffix.lower() != suffix:
+        raise LinvizError(f"The name {path} must end in {suffix}, or linviz cannot open it again.")
+    if os.path.realpath(path) == os.path.realpath(os.path.expanduser(options.data)):
         raise LinvizError(f"{path} is the data set itself. Choose another name.")
     return path
 
@@ -71,7 +74,8 @@ def _describe(data: api.Data) -> Answer:
     row = "{:>9,} {:>11,} {:>9,}  {}".format
     lines = [
         f"{dataset.name}: {len(dataset):,} {'grey' if channels == 1 else 'colour'} images, "
-        f"{height} high and {width} wide, in {len(dataset.classes)} classes",
+        f"{height} high and {width} wide, in {len(dataset.classes)} class"
+        + ("es" if len(dataset.classes) > 1 else ""),
         "    train  validation      test",
         *(row(*cells) for cells in by_class),
         row(*counts.values(), "in all"),
@@ -101,7 +105,7 @@ def train(options: Namespace, report: Report) -> Answer:
         chosen["steps"] = None
     chosen |= {name: value for name in chosen if (value := getattr(options, name)) is not None}
     settings = Settings(**chosen)
-    out = _check_target(options.out, options) if options.out else None
+    out = None if options.out is None else _check_target(options.out, SUFFIX, options)
     data = _load(options, report)
     data._problem.split.held_out(options.on)
     model = api.train(data, progress=report, **chosen)
@@ -112,7 +116,8 @@ def train(options: Namespace, report: Report) -> Answer:
         save_experiment(experiment, out)
     plan = model._run.plan
     lines = [
-        f"{model._run.name}, learning rate {plan.lr:g}, {plan.steps:,} steps of {plan.batch} images",
+        f"{model._run.name}, learning rate {plan.lr:g}, "
+        f"{plan.steps:,} steps of {plan.batch} images",
         first_loss_check(settings, len(data.classes), model.first_loss),
         text.capitalize(),
     ]
@@ -136,7 +141,7 @@ def cv(options: Namespace, report: Report) -> Answer:
 
 
 def convert(options: Namespace, report: Report) -> Answer:
-    out = _check_target(options.out, options)
+    out = _check_target(options.out, ".npz", options)
     data = _load(options, report)
     write_dataset(out, data._problem.dataset, data._problem.split)
     fields, text = _describe(data)
@@ -148,7 +153,8 @@ def _interface() -> ModuleType:
         from linviz.ui import launch
     except ImportError as error:
         raise LinvizError(
-            f"Qt cannot be loaded: {error}. On Linux, install the system package that holds that library."
+            f"Qt cannot be loaded: {error}. "
+            "On Linux, install the system package that holds that library."
         ) from error
     return launch
 

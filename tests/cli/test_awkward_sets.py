@@ -1,0 +1,71 @@
+"""Awkward sets work, or say why not."""
+
+import numpy as np
+import pytest
+
+from tests.files.builders import ODD_NAMES, npz, pictures
+
+
+@pytest.fixture
+def make(tmp_path):
+    def make(count, shape=(8, 8, 3), classes=3, labels=None):
+        images, own = pictures(count, shape, classes)
+        return npz(tmp_path / "set.npz", x=images, y=own if labels is None else labels)
+
+    return make
+
+
+def test_one_class(linviz, make):
+    path = make(10, classes=1)
+    assert linviz.text("info", path).splitlines()[0].endswith("in 1 class")
+    assert linviz.json("knn", path)["accuracy"] == 1
+    assert "at least two classes" in linviz.error("train", path)
+
+
+def test_one_image(linviz, make):
+    path = make(1)
+    assert linviz.json("info", path)["counts"] == {"train": 1, "validation": 0, "test": 0}
+    assert "validation split is empty" in linviz.error("knn", path)
+    assert "5 folds need 5 training images" in linviz.error("cv", path)
+
+
+def test_a_class_of_one_image_is_trained_on(linviz, make, tmp_path):
+    path = make(21, classes=2, labels=[0, 1] * 10 + [2])
+    linviz.json("convert", path, "out.npz")
+    with np.load(tmp_path / "out.npz") as stored:
+        assert 2 in stored["y_train"]
+    assert linviz.json("train", path, "--epochs", 20)["accuracy"] == 1
+
+
+def test_fewer_images_than_k_or_a_batch(linviz, make):
+    path = make(8, classes=2)
+    assert "all 5 training images vote" in linviz.text("knn", path, "--k", 50)
+    assert linviz.json("train", path, "--batch", 500)["accuracy"] == 1
+    assert len(linviz.json("cv", path, "--folds", 2)["results"]) == 20
+
+
+@pytest.mark.parametrize("features", ["pixels", "hog", "patches"])
+@pytest.mark.parametrize("shape", [(5, 12, 3), (13, 7, 1)])
+def test_images_that_are_not_square(linviz, make, shape, features):
+    path = make(40, shape, classes=2)
+    assert linviz.json("info", path)["shape"] == list(shape)
+    assert linviz.json("knn", path, "--k", 1, "--features", features)["accuracy"] == 1
+    assert linviz.json("train", path, "--steps", 40, "--features", features)["accuracy"] == 1
+
+
+@pytest.mark.parametrize("loss", ["softmax", "svm"])
+def test_100_classes(linviz, make, loss):
+    path = make(600, classes=100)
+    assert linviz.json("info", path)["classes"] == [str(n) for n in range(100)]
+    assert linviz.json("knn", path, "--k", 1)["accuracy"] == 1
+    assert linviz.json("train", path, "--loss", loss, "--epochs", 100)["accuracy"] > 0.9
+
+
+def test_images_that_are_all_alike(linviz, tmp_path):
+    path = npz(tmp_path / "set.npz", x=np.zeros((20, 4, 4)), y=[0, 1] * 10)
+    assert linviz.json("knn", path, "--on", "test")["accuracy"] == 0.5
+
+
+def test_odd_class_names_survive_conversion(linviz, make):
+    linviz.json("convert", make(30, labels=ODD_NAMES * 10), "out.npz")
+    assert linviz.json("info", "out.npz")["classes"] == list(ODD_NAMES)
