@@ -83,12 +83,16 @@ def test_an_npz_bomb(tmp_path, low_floor):
     assert "bomb" in refusal(tmp_path / "set.npz")
 
 
-@pytest.mark.parametrize(
-    ("piece", "cause"), [(b"\n", "bomb"), (b"a,0,0,0,0\n", "bomb"), (b"0", "longer than")]
-)
-def test_a_csv_bomb(tmp_path, low_floor, piece, cause):
-    content = gzip.compress(piece * ((5 << 20) // len(piece)))
-    assert cause in refusal(put(tmp_path / "set.csv.gz", content))
+@pytest.mark.parametrize("line", [b"\n", b"a,0,0,0,0\n", b"0"])
+def test_a_csv_bomb_is_refused_before_it_is_parsed(tmp_path, low_floor, line):
+    content, seen = gzip.compress(line * ((5 << 20) // len(line))), []
+    path = put(tmp_path / "set.csv.gz", content)
+    assert "bomb" in refusal(path, report=lambda _, text: seen.append(text))
+    assert not any(text.startswith("Reading line") for text in seen)
+
+
+def test_an_endless_line(tmp_path):
+    assert "line 1 is longer than" in refusal(put(tmp_path / "set.csv", b"0" * (5 << 20)))
 
 
 @pytest.mark.parametrize("side", [11_000, 60_000])

@@ -29,6 +29,8 @@ from linviz.learn.work import Report, stage
 
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _LONGEST_LINE = 4 << 20
+_LINE_COST = 100
+"""Even an empty line takes as long to parse as this many bytes."""
 _SEPARATOR_LINES = 60
 _SAMPLE_ROWS = 300
 _CELLS_AT_ONCE = 100_000
@@ -37,15 +39,25 @@ _Row = tuple[int, list[str]]
 """A line number and its cells."""
 
 
-def _lines(text: io.TextIOWrapper, packed: int, report: Report) -> Iterator[str]:
+def _unpacked_size(entry: Entry, report: Report) -> int:
+    """Unpacking is far quicker than parsing, so a first pass finds a bomb at once."""
+    size = lines = 0
+    with entry.unpacked() as stream:
+        while block := stream.read(1 << 22):
+            report(0, f"Looking through {entry}")
+            size, lines = size + len(block), lines + block.count(b"\n")
+            limits.check_expansion(entry.size, size + _LINE_COST * lines)
+    return size
+
+
+def _lines(text: io.TextIOWrapper, size: int, report: Report) -> Iterator[str]:
     read = 0
     for count, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), "")):
         if len(line) == _LONGEST_LINE:
             raise BadFileError(f"line {count + 1:,} is longer than {_LONGEST_LINE:,} characters")
         read += len(line)
         if count % 100 == 0:
-            limits.check_expansion(packed, read + 100 * count)
-            report(min(1.0, read / packed), f"Reading line {count:,}")
+            report(min(1.0, read / size), f"Reading line {count:,}")
         yield line
 
 
@@ -93,8 +105,9 @@ def _read_file(
 ) -> tuple[PixelStore, list[str]]:
     labels: list[str] = []
     lines: list[int] = []
+    size = _unpacked_size(entry, report)
     with entry.unpacked() as stream, io.TextIOWrapper(stream, "utf-8-sig", newline="") as text:
-        rows = _rows(_lines(text, entry.size, report))
+        rows = _rows(_lines(text, size, report))
         head = list(islice(rows, _SAMPLE_ROWS))
         layout = find_layout([row for _, row in head])
         width = len(layout.pixels)
