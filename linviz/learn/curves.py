@@ -23,3 +23,11 @@ def envelope(values: Floats, bins: int) -> tuple[Floats, Floats]:
     ends = np.sort(np.stack([rows.argmin(axis=1), rows.argmax(axis=1)], axis=1), axis=1)
     steps = (ends + width * np.arange(len(rows))[:, None]).ravel()
     return steps.astype(float), values[steps]
+
+
+def nearest_value(xs: Floats, ys: Floats, x: float) -> tuple[float, float] | None:
+    """The measured point that lies nearest to `x`."""
+    if not len(xs):
+        return None
+    at = np.argmin(np.abs(xs - x))
+    return float(xs[at]), float(ys[at])

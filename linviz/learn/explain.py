@@ -51,6 +51,11 @@ def judge(scores: Floats, label: int, delta: float) -> Judgement:
     )
 
 
+def between_extremes(scores: Floats) -> Floats:
+    """Each score's place between the lowest, 0, and the highest, 1."""
+    return (scores - scores.min()) / (np.ptp(scores) or 1)
+
+
 def lecture_losses(loss: Loss) -> tuple[Floats, float]:
     """The three losses of the worked example, and their mean."""
     values = loss.values(np.array(LECTURE_SCORES), np.arange(3))

@@ -16,6 +16,8 @@ def _ramp(*stops: tuple[int, int, int]) -> Bytes:
 SIGNED = _ramp((140, 50, 4), (240, 150, 60), (247, 247, 247), (90, 150, 225), (14, 52, 130))
 HEAT = _ramp((8, 8, 24), (80, 20, 110), (190, 55, 85), (250, 145, 20), (252, 250, 180))
 GREYS = _ramp((0, 0, 0), (255, 255, 255))
+CHANNELS = np.where(np.eye(3, dtype=bool)[:, None], GREYS, GREYS[::-1])
+"""How a colour weight looks, from against to for: one ramp each for red, green and blue."""
 
 
 def _look_up(ramp: Bytes, fractions: Floats) -> Bytes:

@@ -6,8 +6,8 @@ import numpy as np
 
 from linviz.learn.arrays import Array, Floats, Ints
 from linviz.learn.linear import Linear, PlainBatch, objective, predict
-from linviz.learn.losses import Loss
-from linviz.learn.neighbours import count_votes, differences, leaders, winner
+from linviz.learn.losses import Loss, Svm
+from linviz.learn.neighbours import as_distance, count_votes, differences, leaders, winner
 
 REACH = 3.0
 """Points lie within this distance of both axes."""
@@ -90,15 +90,18 @@ def assess(model: Linear, x: Floats, labels: Ints, loss: Loss, reg: float) -> As
     return Assessment(scores, loss.values(scores, labels), wrong, found.data_loss, found.penalty)
 
 
-def safe_rate(x: Floats, reg: float) -> float:
+def _safe_rate(x: Floats, reg: float) -> float:
     """A learning rate that suits these inputs, by the rule used for images."""
     with_bias = np.column_stack([x, np.ones(len(x))])
     return float(1 / (np.linalg.norm(with_bias, 2) ** 2 / len(x) + 4 * reg))
 
 
-def descend(model: Linear, x: Floats, labels: Ints, loss: Loss, reg: float, lr: float) -> Linear:
-    """One step of gradient descent on all the points."""
-    return model.plus(-lr, objective(model, PlainBatch(x), labels, loss, reg).gradient)
+def descend(model: Linear, x: Floats, labels: Ints, loss: Loss, reg: float, steps: int) -> Linear:
+    """Gradient descent on all the points at once."""
+    lr = _safe_rate(x, reg) * (0.4 if isinstance(loss, Svm) else 1.5)
+    for _ in range(steps):
+        model = model.plus(-lr, objective(model, PlainBatch(x), labels, loss, reg).gradient)
+    return model
 
 
 def leads(model: Linear, xs: Floats, ys: Floats, terms: str) -> Floats:
@@ -115,6 +118,14 @@ def leads(model: Linear, xs: Floats, ys: Floats, terms: str) -> Floats:
 def regions(lead: Floats) -> Ints:
     """The winning class at each place of the grid, or TIE."""
     return np.where(lead.max(axis=0) > 0, lead.argmax(axis=0), TIE)
+
+
+def neighbours_of(points: Floats, place: Floats, k: int, metric: str) -> tuple[Ints, Floats]:
+    """The k points nearest to one place, in order, and their distances."""
+    own, at = (np.rint(v * _UNITS).astype(np.int32) for v in (points, place))
+    sums = differences(own, at, metric).sum(axis=1)
+    order = np.argsort(sums, kind="stable")[:k]
+    return order, as_distance(sums[order], metric) / _UNITS
 
 
 def neighbours_across(points: Floats, xs: Floats, ys: Floats, k: int, metric: str) -> Ints:

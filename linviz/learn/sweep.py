@@ -46,6 +46,24 @@ def default_grid(problem: Problem, base: Settings) -> Grid:
     )
 
 
+def train_cell(
+    problem: Problem, grid: Grid, row: int, column: int, watch: Callable[[], None]
+) -> Cell:
+    """`watch` is called now and then, and may cancel."""
+    settings = grid.settings(row, column)
+    for last in train(problem, settings, make_plan(problem, settings)):
+        if last.step % 20 == 0:
+            watch()
+    assert last.evaluation is not None
+    diverged, own = last.outcome == "diverged", problem.split.train
+    on_train = last.evaluation.train_accuracy
+    if not diverged:  # Worth measuring on every training image, not only on the sample.
+        scores = scores_of(last.model, problem.scaler(settings.preprocessing), problem.vectors, own)
+        on_train = score(predict(scores), problem.labels[own]).accuracy
+    held_out = last.evaluation.validation_accuracy
+    return Cell(row, column, diverged, on_train, held_out, last.model.weights)
+
+
 def sweep(problem: Problem, grid: Grid, deliver: Callable[[Cell], None], report: Report) -> None:
     """Train every cell, the middle rates first, and hand each over as it ends.
 
@@ -56,23 +74,11 @@ def sweep(problem: Problem, grid: Grid, deliver: Callable[[Cell], None], report:
     places = [(row, column) for row in rows for column in range(len(grid.regs))]
     done: list[tuple[int, int]] = []
 
+    def watch() -> None:
+        report(len(done) / len(places), f"Run {len(done) + 1} of {len(places)}")
+
     def fill(place: tuple[int, int]) -> None:
-        settings = grid.settings(*place)
-        for last in train(problem, settings, make_plan(problem, settings)):
-            if last.step % 20 == 0:
-                report(len(done) / len(places), f"Run {len(done) + 1} of {len(places)}")
-        assert last.evaluation is not None
-        own = problem.split.train
-        scores = scores_of(last.model, problem.scaler(settings.preprocessing), problem.vectors, own)
+        deliver(train_cell(problem, grid, *place, watch))
         done.append(place)
-        deliver(
-            Cell(
-                *place,
-                diverged=last.outcome == "diverged",
-                train_accuracy=score(predict(scores), problem.labels[own]).accuracy,
-                validation_accuracy=last.evaluation.validation_accuracy,
-                weights=last.model.weights,
-            )
-        )
 
     in_parallel(fill, places)

@@ -15,6 +15,7 @@ from linviz.learn.training import TRAIN_SAMPLE
 from linviz.learn.work import Report, silent, stage
 
 COURSE_KS = (1, 3, 5, 8, 10, 12, 15, 20, 50, 100)
+SEARCHED_KS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50, 70, 100)
 MAX_FOLDS = 20
 
 

@@ -176,11 +176,11 @@ class Documents(QObject):
                 self.path, self._key, self.modified = path, new_key, self._edits != edits
                 self._remember(str(path))
 
-        self.saving.start(work, done, f"Saving {path.name}", cancel=False)
+        self.saving.queue(work, done, f"Saving {path.name}")
 
     def close(self) -> None:
         """Finish saving, and end the session's threads."""
-        self.saving.wait()
+        self.saving.finish()
         self._session.close()
         self._leave()
         self._timer.stop()

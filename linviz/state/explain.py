@@ -6,14 +6,12 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.learn import explain
-from linviz.learn.arrays import Floats, Ints
+from linviz.learn.arrays import Bytes, Floats, Ints
 from linviz.learn.classifiers import Trained
 from linviz.learn.linear import predict
 from linviz.learn.losses import Loss, make_loss
 from linviz.state.query import Query, QueryState
 from linviz.state.training import TrainingState
-
-_MOST_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +44,32 @@ class Case:
         return explain.judge(self.scores, self.label, self.delta)
 
     @property
-    def listed(self) -> Ints:
-        """All classes or, of many, the true one and its strongest rivals."""
+    def slopes(self) -> Floats:
+        return explain.slopes(self.loss, self.scores, self.label)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """A range that holds every score, with room to drag one past the margin."""
+        both, room = np.append(self.computed, self.scores), 2 + 1.5 * self.delta
+        return float(np.floor(both.min() - room / 2)), float(np.ceil(both.max() + room))
+
+    def pictures(self, listed: Ints) -> tuple[Bytes, Bytes, Bytes] | None:
+        """For these classes: the template, weight × input, and the change that a step makes."""
+        if self.source is None:
+            return None
+        trained, chain = self.source.trained, self.source.chain
+        kind, plan = trained.run.representation, trained.run.plan
+        change = explain.step_change(trained.model, chain.x, self.slopes, plan.reg, plan.lr or 1.0)
+        return (
+            kind.draw_weights(trained.model.weights[listed]),
+            kind.draw_amounts(chain.products[listed]),
+            kind.draw_changes(change[listed]),
+        )
+
+    def listed(self, most: int) -> Ints:
+        """All classes or, of more than `most`, the true one and its strongest rivals."""
         order = np.argsort(-self.computed, kind="stable")
-        return np.sort(np.append(order[order != self.label][: _MOST_ROWS - 1], self.label))
+        return np.sort(np.append(order[order != self.label][: most - 1], self.label))
 
 
 class ExplainState(QObject):

@@ -24,6 +24,7 @@ class Job:
     text: str
     fraction: float = 0.0
     cancelled: bool = False
+    ended: bool = False
     parts: deque[object] = field(default_factory=deque)
     result: object = None
     error: BaseException | None = None
@@ -49,6 +50,7 @@ class _Worker(QThread):
             job.result = job.work(job)
         except BaseException as error:
             job.error = error
+        job.ended = True
 
 
 class JobSlot(QObject):
@@ -62,7 +64,7 @@ class JobSlot(QObject):
         super().__init__(parent)
         self._worker = _Worker(self)
         self._worker.finished.connect(self._finish)
-        self._next: Job | None = None
+        self._waiting: deque[Job] = deque()
         self._closed = False
         self._poll = QTimer(self, interval=60)
         self._poll.timeout.connect(self._advance)
@@ -71,7 +73,7 @@ class JobSlot(QObject):
     def job(self) -> Job | None:
         """The job whose result is awaited."""
         running = self._worker.job
-        return running if running and not running.cancelled else self._next
+        return running if running and not running.cancelled else next(iter(self._waiting), None)
 
     @property
     def busy(self) -> bool:
@@ -91,16 +93,32 @@ class JobSlot(QObject):
         cancel: bool = True,
     ) -> None:
         """Without `cancel`, a running job still delivers: results keep coming during a drag."""
-        if self._closed:
-            return
         if cancel and self._worker.job:
             self._worker.job.cancelled = True
-        self._next = Job(work, done, receive, text)
-        self._launch()
-        self.changed.emit()
+        self._waiting.clear()
+        self.queue(work, done, text, receive)
+
+    def queue(
+        self,
+        work: Callable[[Job], T],
+        done: Callable[[T], None],
+        text: str,
+        receive: Callable[[Any], None] | None = None,
+    ) -> None:
+        """For work that must not be replaced by what comes after it, such as writing a file."""
+        if not self._closed:
+            self._waiting.append(Job(work, done, receive, text))
+            self._launch()
+            self.changed.emit()
+
+    def finish(self) -> None:
+        """Wait for all that is queued, and hand its results over."""
+        while not self.idle:
+            self._worker.wait()
+            self._finish()
 
     def cancel(self) -> None:
-        self._next = None
+        self._waiting.clear()
         if self._worker.job:
             self._worker.job.cancelled = True
         self.changed.emit()
@@ -114,8 +132,8 @@ class JobSlot(QObject):
         self._poll.stop()
 
     def _launch(self) -> None:
-        if self._next is not None and self._worker.job is None:
-            self._worker.job, self._next = self._next, None
+        if self._waiting and self._worker.job is None:
+            self._worker.job = self._waiting.popleft()
             self._worker.start()
             self._poll.start()
 
@@ -130,6 +148,8 @@ class JobSlot(QObject):
 
     @Slot()
     def _finish(self) -> None:
+        if self._worker.job is None or not self._worker.job.ended:
+            return  # `finish` has dealt with the job that this signal was for.
         self.wait()
         job, self._worker.job = self._worker.job, None
         self._hand_over(job)

@@ -7,9 +7,11 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from linviz.learn import plane
-from linviz.learn.arrays import Floats
+from linviz.learn.arrays import Floats, Ints
+from linviz.learn.errors import require_number
 from linviz.learn.linear import Linear
 from linviz.learn.losses import Loss, make_loss
+from linviz.learn.neighbours import MAX_K, count_votes
 
 CLASS_NAMES = "ABCDE"
 _MOST_STEPS_A_FRAME = 20
@@ -29,9 +31,14 @@ class Options:
     k: int = 3
     metric: str = "l2"
 
+    def __post_init__(self) -> None:
+        require_number("The regularization λ", self.reg, 0, 1_000)
+        require_number("k", self.k, 1, MAX_K, whole=True)
+
 
 class PlaneState(QObject):
     changed = Signal()
+    options_changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -41,6 +48,8 @@ class PlaneState(QObject):
         self.steps = 0
         self.marked: int | None = None
         """The point that is pointed at, in the plane or in the table."""
+        self.probe: Floats | None = None
+        """Where the cursor is."""
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._run_frame)
 
@@ -70,15 +79,28 @@ class PlaneState(QObject):
         if new.method != "linear":
             self._timer.stop()
         self.steps = 0
+        self.options_changed.emit()
         self.changed.emit()
 
     def new_data(self) -> None:
         self.change(seed=self.options.seed + 1)
 
-    def mark(self, index: int | None) -> None:
-        if index != self.marked:
-            self.marked = index
-            self.changed.emit()
+    def point_at(self, place: Floats | None, index: int | None) -> None:
+        index = index if index is not None and index < len(self.points) else None
+        self.probe, self.marked = place, index
+        self.changed.emit()
+
+    def point_near(self, place: Floats, within: float) -> int | None:
+        (index,), (distance,) = plane.neighbours_of(self.points, place, 1, "l2")
+        return int(index) if distance <= within else None
+
+    def neighbours(self) -> tuple[Ints, Floats, Ints]:
+        """The points nearest to the probe, their distances, and their votes."""
+        options, classes = self.options, self.options.classes
+        if self.probe is None:
+            return np.empty(0, np.intp), np.empty(0), np.zeros(classes, np.intp)
+        nearest, distances = plane.neighbours_of(self.points, self.probe, options.k, options.metric)
+        return nearest, distances, count_votes(self.labels[nearest], classes)
 
     def add_point(self, place: Floats) -> int | None:
         if len(self.points) >= plane.MAX_POINTS:
@@ -111,6 +133,10 @@ class PlaneState(QObject):
         table[label, list(values)] = list(values.values())
         self._set_by_hand(Linear(table[:, :-1], table[:, -1]))
 
+    def reset(self) -> None:
+        options = self.options
+        self._set_by_hand(plane.first_model(options.classes, options.terms, options.seed))
+
     def zero(self) -> None:
         self._set_by_hand(Linear(np.zeros_like(self.model.weights), np.zeros_like(self.model.bias)))
 
@@ -135,9 +161,7 @@ class PlaneState(QObject):
         self._descend(min(1 + self.steps // 30, _MOST_STEPS_A_FRAME))
 
     def _descend(self, count: int) -> None:
-        x, reg = self.inputs, self.options.reg
-        lr = plane.safe_rate(x, reg) * (0.4 if self.options.loss == "svm" else 1.5)
-        for _ in range(count):
-            self.model = plane.descend(self.model, x, self.labels, self.loss, reg, lr)
+        reg = self.options.reg
+        self.model = plane.descend(self.model, self.inputs, self.labels, self.loss, reg, count)
         self.steps += count
         self.changed.emit()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from linviz.learn.arrays import Bytes, Floats, Ints
 from linviz.learn.changes import Changes
-from linviz.learn.neighbours import MAX_K, Neighbours, as_distance, count_votes, totals
+from linviz.learn.neighbours import MAX_K, Neighbours, as_distance, count_votes, differences, totals
 from linviz.learn.problem import Problem
 from linviz.state.data import DataState
 from linviz.state.jobs import JobSlot
@@ -43,11 +43,18 @@ class Answer:
     metric: str
     neighbours: Neighbours
     """Enough for every k."""
+    unchanged: Bytes
+    """The vector of the image as it was before any changes."""
     to_unchanged: float
 
     @property
     def distances(self) -> Floats:
         return as_distance(self.neighbours.totals, self.metric)
+
+    def difference(self, other: Bytes) -> Bytes:
+        """A map of what makes up the distance from the query to another vector."""
+        parts = differences(other, self.query.vector, self.metric)
+        return self.query.problem.representation.draw_differences(parts)
 
     def votes(self, k: int) -> Ints:
         problem = self.query.problem
@@ -59,7 +66,7 @@ def _answer(query: Query, metric: str) -> Answer:
     found = problem.nearest(query.vector, MAX_K + 1, metric).without(query.subject.index)
     unchanged = problem.representation.encode(query.subject.original[None])
     moved = as_distance(totals(unchanged, query.vector, metric), metric)
-    return Answer(query, metric, found.first(MAX_K), float(moved[0]))
+    return Answer(query, metric, found.first(MAX_K), unchanged[0], float(moved[0]))
 
 
 class QueryState(QObject):

@@ -7,6 +7,7 @@ from linviz.learn.lecture import Figure, reproduce
 from linviz.learn.neighbours import METRICS
 from linviz.learn.sweep import Cell, Grid, default_grid, sweep
 from linviz.learn.validation import (
+    SEARCHED_KS,
     KCurve,
     cross_validation_curve,
     training_curve,
@@ -17,8 +18,6 @@ from linviz.state.data import DataState
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.trainer import FULL_SPEED
 from linviz.state.training import TrainingState
-
-KS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50, 70, 100)
 
 
 class Searches(QObject):
@@ -49,7 +48,7 @@ class Searches(QObject):
         problem = self._data.problem
         if problem is None:
             return
-        ks = [k for k in KS if k <= len(problem.split.train)]
+        ks = [k for k in SEARCHED_KS if k <= len(problem.split.train)]
 
         def work(job: Job) -> None:
             for number, metric in enumerate(reversed(METRICS)):

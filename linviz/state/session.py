@@ -138,7 +138,7 @@ class Session(QObject):
         """Stop every thread and wait for it. An export that is under way is finished first."""
         self.training.stop()
         self.plane.set_running(False)
-        self.exporting.wait()
+        self.exporting.finish()
         slots = self.findChildren(JobSlot)
         for slot in slots:
             slot.close()

@@ -11,7 +11,7 @@ from linviz.files.experiment import Experiment
 from linviz.learn.classifiers import Trained
 from linviz.learn.errors import LinvizError
 from linviz.learn.run import Run, new_run, run_checkpoints
-from linviz.learn.settings import Settings
+from linviz.learn.settings import Plan, Settings, make_plan
 from linviz.learn.training import divergence_advice, first_model, train
 from linviz.state.data import DataState
 from linviz.state.jobs import report_error
@@ -41,6 +41,8 @@ class TrainingState(QObject):
         self.untrained: Trained | None = None
         """What the next run would start from, or None with the reason in `obstacle`."""
         self.obstacle = ""
+        self.default_plan: Plan | None = None
+        """What the learning rate and λ would be if they were left to the data."""
         self._numbered = 0
         self._trainer: Trainer | None = None
         self._live: int | None = None
@@ -110,11 +112,15 @@ class TrainingState(QObject):
         if self._trainer:
             self._trainer.set_speed(speed)
 
-    def toggle(self) -> None:
-        """Train, pause or go on."""
-        if self._trainer and self.running:
+    def pause(self) -> None:
+        if self._trainer:
             self._trainer.set_running(False)
             self.runs_changed.emit()
+
+    def toggle(self) -> None:
+        """Train, pause or go on."""
+        if self.running:
+            self.pause()
         elif trainer := self._continued():
             trainer.set_running(True)
             self._show(self._live)
@@ -204,6 +210,7 @@ class TrainingState(QObject):
                 run = new_run(problem, self.settings)
                 model = first_model(problem, run.plan, np.random.RandomState(self.settings.seed))
                 self.untrained, self.obstacle = Trained(run, model, 0), ""
+                self.default_plan = make_plan(problem, replace(self.settings, lr=None, reg=None))
             except LinvizError as error:
                 self.obstacle = str(error)
         self.settings_changed.emit()

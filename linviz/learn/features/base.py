@@ -12,7 +12,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from linviz.learn.arrays import Array, Bytes, Floats, Ints, Shape, pieces
-from linviz.learn.pictures import signed_pictures, weight_pictures
+from linviz.learn.pictures import heat_picture, signed_pictures, weight_pictures
 from linviz.learn.work import Report, in_parallel, silent
 
 
@@ -55,9 +55,18 @@ class Representation(ABC):
     def draw_weights(self, weights: Floats) -> Bytes:
         """One RGB picture for each row of weights, each on its own scale."""
 
-    @abstractmethod
+    def by_place(self, amounts: Floats) -> Floats:
+        """N × D amounts, added up by where in the image they arise: N × rows × columns."""
+        return amounts.reshape(-1, *self.layout).sum(axis=-1)
+
     def draw_amounts(self, amounts: Floats) -> Bytes:
-        """One RGB map for each row of signed amounts, showing where in the image they arise."""
+        """One RGB map for each row of signed amounts, all on one scale."""
+        return signed_pictures(self.by_place(amounts))
+
+    def draw_differences(self, parts: Ints) -> Bytes:
+        """Where in the image a distance arises, from what each value adds to it."""
+        sums = self.by_place(parts[None].astype(np.float32))[0]
+        return heat_picture(sums / max(1, sums.max()))
 
     def draw_changes(self, changes: Floats) -> Bytes:
         """One RGB picture for each row of changes to the weights, all on one scale."""
@@ -89,9 +98,6 @@ class Pixels(Representation):
     def draw_changes(self, changes: Floats) -> Bytes:
         stacked = changes.reshape(1, -1, *self.shape[1:])
         return weight_pictures(stacked).reshape(len(changes), *self.shape[:2], 3)
-
-    def draw_amounts(self, amounts: Floats) -> Bytes:
-        return signed_pictures(amounts.reshape(-1, *self.shape).sum(axis=-1))
 
 
 def encode_all(representation: Representation, images: Bytes, report: Report = silent) -> Bytes:

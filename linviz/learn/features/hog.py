@@ -7,7 +7,6 @@ import numpy as np
 
 from linviz.learn.arrays import Bytes, Floats, Shape
 from linviz.learn.features.base import Representation, pooling, to_bytes
-from linviz.learn.pictures import signed_pictures
 
 ORIENTATIONS = 9
 HUES = 10
@@ -123,8 +122,8 @@ class Hog(Representation):
         turns = np.arange(HUES)[:, None] / HUES - np.arange(3) / 3
         return np.clip(0.5 + np.cos(2 * np.pi * turns), 0, 1)
 
-    def draw_amounts(self, amounts: Floats) -> Bytes:
+    def by_place(self, amounts: Floats) -> Floats:
         cells = self._by_cell(amounts).sum(axis=3)
         # The hues belong to the whole image, so their share is spread over every cell.
         hues = amounts[:, -HUES:].sum(axis=1)[:, None, None] / cells[0].size
-        return signed_pictures(cells + hues)
+        return cells + hues

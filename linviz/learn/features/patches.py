@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from linviz.learn.arrays import Bytes, Floats, Ints, Shape, pieces
 from linviz.learn.features.base import Representation, pooling, to_bytes
-from linviz.learn.pictures import mosaic, signed_pictures
+from linviz.learn.pictures import mosaic
 from linviz.learn.work import Report, in_parallel
 
 SIDE = 6
@@ -30,7 +30,7 @@ _GAIN = 90.0
 
 def _windows(images: Bytes) -> Floats:
     """A view of every patch: N × rows × columns × side × side × C."""
-    pixels = images.astype(np.float32)
+    pixels: Floats = images.astype(np.float32)
     for axis in (1, 2):
         length = pixels.shape[axis]
         if length > _LARGEST:
@@ -143,6 +143,3 @@ class Patches(Representation):
         strength = weights.reshape(len(weights), REGIONS**2, -1).sum(axis=1)
         strongest = np.argsort(-strength, axis=1, kind="stable")[:, :9]
         return np.stack([mosaic(self.dictionary[row], 3) for row in strongest])
-
-    def draw_amounts(self, amounts: Floats) -> Bytes:
-        return signed_pictures(amounts.reshape(-1, *self.layout).sum(axis=3))

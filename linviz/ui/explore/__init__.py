@@ -1,0 +1,15 @@
+"""Explore: an image's neighbours, the templates, and the curves of a run."""
+
+from PySide6.QtWidgets import QWidget
+
+from linviz.state.session import Session
+from linviz.ui.explore.curves import AccuracyPane, LossPane
+from linviz.ui.explore.neighbours import NeighboursPane
+from linviz.ui.explore.templates import TemplatesPane
+from linviz.ui.widgets.layouts import Split
+
+
+def build(session: Session) -> QWidget:
+    curves = Split("curves", True, (LossPane(session), 54), (AccuracyPane(session), 46))
+    panes = (NeighboursPane(session), 38), (TemplatesPane(session), 30), (curves, 32)
+    return Split("explore", False, *panes)

@@ -1,0 +1,117 @@
+"""Starting the window, for a user or for `linviz check`."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+
+from PySide6.QtCore import (
+    QEvent,
+    QMessageLogContext,
+    QObject,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+
+from linviz.files.drafts import Drafts
+from linviz.files.places import data_folder
+from linviz.files.preferences import Preferences
+from linviz.learn.errors import LinvizError
+from linviz.learn.work import one_blas_thread
+from linviz.ui.faults import Faults
+from linviz.ui.self_check import check_window
+from linviz.ui.window import Window
+
+_NO_DISPLAY = (
+    "There is no display to open the window on. Start linviz from a desktop; "
+    "the commands info, knn, train, cv and convert need none."
+)
+
+
+class _Application(QApplication):
+    window: Window | None = None
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and self.window:  # A double click on macOS.
+            self.window.opener.open(event.file())
+        return super().event(event)
+
+
+def _application() -> QApplication:
+    """Qt aborts the process if it finds no display. This says so and exits in good order."""
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, variables)):
+        raise LinvizError(_NO_DISPLAY)
+    heard: list[str] = []
+
+    def listen(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            print(
+                f"linviz: {_NO_DISPLAY} Qt says: {heard[0] if heard else message}",
+                file=sys.stderr,
+                flush=True,
+            )
+            os._exit(1)
+        heard.append(message)
+
+    qInstallMessageHandler(listen)
+    app = _Application(["linviz"])
+    qInstallMessageHandler(None)
+    app.setApplicationName("linviz")
+    app.setDesktopFileName("linviz")
+    return app
+
+
+class Collector(QObject):
+    """Collects garbage on the window's thread, since Qt objects must not die on another."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        gc.disable()
+        gc.freeze()  # The libraries' objects are never garbage, and walking them would stall.
+        self._ticks = 0
+        timer = QTimer(self, interval=500)
+        timer.timeout.connect(self._collect)
+        timer.start()
+
+    def _collect(self) -> None:
+        self._ticks += 1
+        gc.collect(1 if self._ticks % 20 else 2)
+
+
+def run(path: str | None) -> int:
+    app, home = _application(), data_folder()
+    with one_blas_thread():
+        window = Window(Preferences(home / "preferences.json"), Drafts(home / "drafts"))
+        window.documents.open(path) if path else window.documents.resume()
+        if isinstance(app, _Application):
+            app.window = window
+        sys.excepthook = hook = Faults(window).hook
+        threading.excepthook = lambda e: hook(
+            e.exc_type, e.exc_value or e.exc_type(), e.exc_traceback
+        )
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+        Collector(window)
+        window.show()
+        return app.exec()
+
+
+def check(screenshot: Path | None) -> list[str]:
+    """The user's saved state is neither read nor written."""
+    _application()
+    with one_blas_thread():
+        window = Window(Preferences(None), Drafts(None))
+        Collector(window)
+        try:
+            return check_window(window, screenshot)
+        finally:
+            window.close()
+            gc.enable()

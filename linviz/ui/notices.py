@@ -1,0 +1,54 @@
+"""Messages and offers under the toolbar. They never block the window."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from linviz.ui.widgets.controls import button, icon_button, label, set_role
+from linviz.ui.widgets.layouts import column, row
+
+Offer = tuple[str, str, Callable[[], object]]
+"""A button's text, its tooltip and what it does."""
+_LONGEST = 700
+
+
+class Notice(QFrame):
+    def __init__(self, words: str, offers: Sequence[Offer], dismiss: Callable[[], object]) -> None:
+        super().__init__()
+        self.words = label(words[:_LONGEST] + "…" * (len(words) > _LONGEST), wrap=True)
+        self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.words.setMinimumWidth(100)
+        self.buttons = {title: button(title, tip, act) for title, tip, act in offers}
+        self.dismiss = icon_button("close", "Dismiss", "Hide this message.", dismiss)
+        layout = row((self.words, 1), *self.buttons.values(), self.dismiss)
+        layout.setContentsMargins(11, 3, 6, 3)
+        self.setLayout(layout)
+
+
+class Notices(QWidget):
+    """At most one for each topic."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: dict[str, Notice] = {}
+        self._column = column(gap=4)
+        self.setLayout(self._column)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.hide()
+
+    def post(
+        self, topic: str, words: str, offers: Sequence[Offer] = (), alarm: bool = False
+    ) -> Notice:
+        self.drop(topic)
+        notice = self.shown[topic] = Notice(words, offers, lambda: self.drop(topic))
+        self._column.addWidget(set_role(notice, "alarm" if alarm else "notice"))
+        self.show()
+        return notice
+
+    def drop(self, *topics: str) -> None:
+        for topic in topics:
+            if notice := self.shown.pop(topic, None):
+                notice.hide()
+                notice.deleteLater()
+        self.setVisible(bool(self.shown))

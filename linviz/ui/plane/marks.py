@@ -1,0 +1,39 @@
+"""Each class in the plane has a shape as well as a colour."""
+
+import math
+
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainter, QPolygonF
+
+from linviz.ui import theme
+from linviz.ui.widgets import paint
+
+MARK_SIGNS = "●■▲◆▼"
+_POLYGONS = {1: (4, 0.125, 1.2), 2: (3, 0.75, 1.35), 3: (4, 0, 1.3), 4: (3, 0.25, 1.35)}
+"""Corners, the turn at which the first lies, and a size that looks like the circle's."""
+
+
+def draw_mark(painter: QPainter, centre: QPointF, label: int, radius: float) -> None:
+    painter.setPen(paint.pen("card"))
+    painter.setBrush(theme.colour(f"series{label}"))
+    if label not in _POLYGONS:
+        painter.drawEllipse(centre, radius, radius)
+        return
+    corners, start, size = _POLYGONS[label]
+    angles = (math.tau * (start + at / corners) for at in range(corners))
+    outline = [centre + QPointF(math.cos(a), math.sin(a)) * (size * radius) for a in angles]
+    painter.drawPolygon(QPolygonF(outline))
+
+
+def draw_arrow(painter: QPainter, tail: QPointF, tip: QPointF, label: int, name: str) -> None:
+    """With a knob at its tip that can be dragged."""
+    colour, line = f"series{label}", QLineF(tip, tail)
+    for ink, width in (("card", 5), (colour, 2.5)):
+        painter.setPen(paint.pen(ink, theme.px(width)))
+        painter.drawLine(line)
+    radius = theme.px(10)
+    painter.setPen(paint.pen(colour, theme.px(2)))
+    painter.setBrush(theme.colour("card"))
+    painter.drawEllipse(tip, radius, radius)
+    corner = QPointF(radius, radius)
+    paint.text(painter, QRectF(tip - corner, tip + corner), name, colour, size=12, bold=True)

@@ -1,0 +1,1 @@
+"""The panes that stay at the sides while the workspace changes."""

@@ -1,0 +1,113 @@
+"""Colours, fonts and sizes. All painting asks here, so one call restyles the whole window."""
+
+import re
+from dataclasses import asdict, dataclass
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from linviz.files.places import resource
+
+SCHEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
+SMALLEST_TEXT, LARGEST_TEXT = 0.8, 1.6
+
+_COLOURS = {  # Light, then dark.
+    "window": ("#eef0f4", "#12151c"),
+    "card": ("#ffffff", "#1c212b"),
+    "well": ("#f1f3f7", "#272d3a"),
+    "line": ("#dce0e8", "#343c4c"),
+    "faint": ("#a9b1c1", "#5c667b"),
+    "muted": ("#5d677c", "#a0aabd"),
+    "text": ("#1a2030", "#e9edf5"),
+    "accent": ("#2160e6", "#7dabff"),
+    "fill": ("#2563eb", "#2f6cf0"),
+    "soft": ("#b3c9f7", "#3a5488"),
+    "tint": ("#e4ecfd", "#23324f"),
+    "second": ("#c96f00", "#ffb04d"),
+    "good": ("#00795f", "#4fd6b0"),
+    "good_tint": ("#d9f1e9", "#173d36"),
+    "bad": ("#c43e00", "#ff9468"),
+    "bad_tint": ("#fdeadf", "#43271d"),
+    # After Okabe and Ito: told apart under the common forms of colour blindness.
+    "series0": ("#0072b2", "#56b4e9"),
+    "series1": ("#d98c00", "#f0a830"),
+    "series2": ("#009e73", "#2fc79a"),
+    "series3": ("#c2609a", "#e393bf"),
+    "series4": ("#4a4a55", "#e6dc6a"),
+    "series5": ("#d55e00", "#ff7d45"),
+}
+SERIES = 6
+
+
+@dataclass
+class _Look:
+    dark: bool = False
+    scale: float = 0.0
+
+
+_look = _Look()
+
+
+def colour(name: str, alpha: float = 1.0) -> QColor:
+    found = QColor(_COLOURS[name][_look.dark])
+    found.setAlphaF(alpha)
+    return found
+
+
+def px(length: float) -> int:
+    """A length as designed, at the text size in use."""
+    return round(length * _look.scale)
+
+
+def font(size: float = 13, bold: bool = False, family: str = "Inter") -> QFont:
+    found = QFont(family)
+    found.setPixelSize(max(1, px(size)))
+    found.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return found
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(str(resource("icons", f"{name}.svg")))
+
+
+@cache
+def _prepare() -> None:
+    QApplication.setStyle("Fusion")
+    for path in sorted(resource("fonts").iterdir()):
+        QFontDatabase.addApplicationFontFromData(path.read_bytes())
+
+
+def _screen_scale() -> float:
+    """A large screen that the system does not scale gets larger text."""
+    height = QApplication.primaryScreen().size().height()
+    return 1.0 if height < 1000 else 1.1 if height < 1400 else 1.25 if height < 2000 else 1.9
+
+
+def apply(scheme: str, text_size: float) -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    _prepare()
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    dark = scheme == "dark" or (scheme != "light" and system_is_dark)
+    wanted = _Look(dark, text_size * _screen_scale())
+    if wanted == _look:
+        return
+    vars(_look).update(asdict(wanted))
+    palette, role = QPalette(colour("card"), colour("window")), QPalette.ColorRole
+    for name, roles in {
+        "text": (role.Text, role.WindowText, role.ButtonText, role.HighlightedText),
+        "card": (role.Base,),
+        "tint": (role.Highlight,),
+        "muted": (role.PlaceholderText,),
+    }.items():
+        for each in roles:
+            palette.setColor(each, colour(name))
+    app.setPalette(palette)
+    sheet = resource("style.qss").read_text(encoding="utf-8")
+    sheet = re.sub(r"\b(?!1px)(\d+)px", lambda found: f"{px(int(found[1]))}px", sheet)
+    names = {name: pair[dark] for name, pair in _COLOURS.items()}
+    icons = resource("icons").as_posix()
+    app.setStyleSheet(Template(sheet).safe_substitute(names, icons=icons))

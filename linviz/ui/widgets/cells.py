@@ -1,0 +1,185 @@
+"""What painted grids share: only the visible cells are touched, by mouse or by keyboard."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+
+from linviz.ui import theme
+from linviz.ui.widgets import paint
+from linviz.ui.widgets.controls import described, tooltip
+
+
+class Cells(QAbstractScrollArea):
+    """A subclass sets the geometry in `arrange`, and paints one cell in `paint_cell`."""
+
+    chosen = Signal(int)
+    pointed = Signal(int)
+    """The cell under the mouse or the keyboard's cursor, or −1."""
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__()
+        described(self, name, tip)
+        self.count, self.columns = 0, 1
+        self.first = QRectF(0, 0, 1, 1)
+        """The first cell's area before scrolling. The others follow without gaps."""
+        self.frozen = QPointF()
+        """The room at the left and the top for headings, which do not scroll away."""
+        self.message = ""
+        self.current = -1
+        self.arrows_choose = False
+        self._pointed = -1
+        self._by_keys = False
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.viewport().setMouseTracking(True)
+        self.viewport().setAutoFillBackground(False)
+
+    def arrange(self, room: QSize) -> None:
+        raise NotImplementedError
+
+    def paint_cell(self, painter: QPainter, index: int, area: QRectF) -> None:
+        raise NotImplementedError
+
+    def paint_headings(self, painter: QPainter) -> None:
+        """For grids that have any."""
+
+    def cell_tip(self, index: int) -> str:
+        return ""
+
+    def show_cells(self, count: int, message: str = "") -> None:
+        self.count, self.message = count, message
+        self._fit()
+        self.viewport().update()
+
+    def _extent(self) -> QSize:
+        across, down = self.columns, -(-self.count // self.columns)
+        first = self.first
+        return QSize(
+            int(first.x() + across * first.width()), int(first.y() + down * first.height())
+        )
+
+    def _fit(self) -> None:
+        room, bar = self.size(), theme.px(10)
+        self.arrange(room)
+        tall, wide = self._extent().height() > room.height(), self._extent().width() > room.width()
+        if tall or wide:
+            room = room - QSize(bar * tall, bar * wide)
+            self.arrange(room)
+        beyond = self._extent() - room if self.count else QSize(0, 0)
+        for scroll, most, page in (
+            (self.horizontalScrollBar(), beyond.width(), room.width()),
+            (self.verticalScrollBar(), beyond.height(), room.height()),
+        ):
+            scroll.setRange(0, max(0, most))
+            scroll.setPageStep(page)
+            scroll.setSingleStep(theme.px(22))
+
+    def _scrolled(self) -> QPointF:
+        return QPointF(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
+
+    def area_of(self, index: int) -> QRectF:
+        down, across = divmod(index, self.columns)
+        offset = QPointF(across * self.first.width(), down * self.first.height())
+        return self.first.translated(offset - self._scrolled())
+
+    def index_at(self, place: QPointF) -> int:
+        inside = place + self._scrolled() - self.first.topLeft()
+        across, down = inside.x() // self.first.width(), inside.y() // self.first.height()
+        index = int(down * self.columns + across)
+        on_heading = place.x() < self.frozen.x() or place.y() < self.frozen.y()
+        found = 0 <= across < self.columns and 0 <= index < self.count and not on_heading
+        return index if found else -1
+
+    def visible(self) -> list[int]:
+        start = self._scrolled() - self.first.topLeft()
+        width, height = self.first.width(), self.first.height()
+        rows = range(
+            max(0, int(start.y() // height)), int((start.y() + self.height()) // height) + 1
+        )
+        last = min(self.columns, int((start.x() + self.width()) // width) + 1)
+        across = range(max(0, int(start.x() // width)), last)
+        return [i for row in rows for at in across if (i := row * self.columns + at) < self.count]
+
+    def reveal(self, index: int) -> None:
+        area, view = self.area_of(index), self.viewport()
+        for scroll, before, after in (
+            (self.horizontalScrollBar(), area.x() - self.frozen.x(), area.right() - view.width()),
+            (self.verticalScrollBar(), area.y() - self.frozen.y(), area.bottom() - view.height()),
+        ):
+            scroll.setValue(
+                scroll.value() + int(before if before < 0 else min(before, max(0, after)))
+            )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with paint.painter_for(self.viewport()) as painter:
+            whole = QRectF(self.viewport().rect())
+            if not self.count:
+                paint.paragraph(painter, whole, self.message)
+                return
+            self.paint_headings(painter)
+            painter.setClipRect(whole.adjusted(self.frozen.x(), self.frozen.y(), 0, 0))
+            for index in self.visible():
+                self.paint_cell(painter, index, self.area_of(index))
+            if self._by_keys and self.hasFocus() and 0 <= self.current < self.count:
+                paint.outline(painter, self.area_of(self.current).adjusted(1, 1, -1, -1), "text")
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        elif event.type() in (QEvent.Type.Leave, QEvent.Type.Hide):
+            self._point(-1)
+        elif isinstance(event, QHelpEvent) and (index := self.index_at(QPointF(event.pos()))) >= 0:
+            QToolTip.showText(event.globalPos(), tooltip(self.cell_tip(index)), self)
+            return True
+        return super().viewportEvent(event)
+
+    def _point(self, index: int) -> None:
+        if index != self._pointed:
+            self._pointed = index
+            self.pointed.emit(index)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point(self.index_at(event.position()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self.index_at(event.position())
+        if index >= 0 and event.button() == Qt.MouseButton.LeftButton:
+            self.current, self._by_keys = index, False
+            self.chosen.emit(index)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._by_keys, self.current = True, max(0, self.current)
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._point(-1)
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        page = self.columns * max(1, int(self.height() // self.first.height()))
+        key, keys = event.key(), Qt.Key
+        moves: dict[int, int] = {
+            keys.Key_Left: -1,
+            keys.Key_Right: 1,
+            keys.Key_Up: -self.columns,
+            keys.Key_Down: self.columns,
+            keys.Key_PageUp: -page,
+            keys.Key_PageDown: page,
+            keys.Key_Home: -self.count,
+            keys.Key_End: self.count,
+        }
+        if key in moves and self.count:
+            self._by_keys = True
+            self.current = min(max(0, self.current + moves[key]), self.count - 1)
+            self.reveal(self.current)
+            self.setAccessibleDescription(self.cell_tip(self.current))
+            self.viewport().update()
+            self._point(self.current)
+            if self.arrows_choose:
+                self.chosen.emit(self.current)
+        elif key in (keys.Key_Return, keys.Key_Enter, keys.Key_Space):
+            if 0 <= self.current < self.count:
+                self.chosen.emit(self.current)
+        else:
+            event.ignore()

@@ -1,0 +1,226 @@
+"""Controls. Each needs a name and a tooltip, and reports only what the user does to it."""
+
+import html
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QMouseEvent, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QStyledItemDelegate,
+    QWidget,
+)
+
+from linviz.ui import theme
+from linviz.ui.widgets import paint
+from linviz.ui.widgets.layouts import row
+
+W = TypeVar("W", bound=QWidget)
+_Policy = QSizePolicy.Policy
+
+
+def tooltip(words: str) -> str:
+    """Qt guesses whether a tooltip is HTML. Make it so, which also lets it wrap."""
+    return "<p>" + html.escape(words).replace("\n", "<br>") + "</p>" if words else ""
+
+
+def described(widget: W, name: str, tip: str) -> W:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(tooltip(tip))
+    return widget
+
+
+def set_role(widget: W, role: str) -> W:
+    """Chooses the widget's rules in the style sheet."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
+    return widget
+
+
+def label(words: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    return set_role(QLabel(words, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), role)
+
+
+class Caption(QWidget):
+    """A line of text that takes the room that is left, and never asks for more."""
+
+    def __init__(self, words: str = "", width: int = 20, right: bool = False) -> None:
+        super().__init__()
+        self._words, self._tone, self._width, self._right = words, "muted", width, right
+        self.setSizePolicy(_Policy.Expanding, _Policy.Fixed)
+
+    def text(self) -> str:
+        return self._words
+
+    def say(self, words: str, tone: str = "muted") -> None:
+        if (words, tone) != (self._words, self._tone):
+            self._words, self._tone = words, tone
+            self.setToolTip(tooltip(words))
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(self._width), theme.px(20))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with paint.painter_for(self) as painter:
+            align = paint.RIGHT if self._right else paint.LEFT
+            paint.text(painter, QRectF(self.rect()), self._words, self._tone, align)
+
+
+def button(words: str, tip: str, act: Callable[[], object], role: str = "") -> QPushButton:
+    made = described(set_role(QPushButton(words), role), words, tip)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def icon_button(icon: str, name: str, tip: str, act: Callable[[], object]) -> QPushButton:
+    made = button(name, tip, act, "icon")
+    made.setText("")
+    made.setIcon(theme.icon(icon))
+    made.setSizePolicy(_Policy.Fixed, _Policy.Fixed)
+    return made
+
+
+def checkbox(words: str, tip: str, act: Callable[[bool], object]) -> QCheckBox:
+    made = described(QCheckBox(words), words, tip)
+    made.clicked.connect(lambda: act(made.isChecked()))
+    return made
+
+
+class Segments(QFrame):
+    """A few choices, all in view. Options map a value to its title and tooltip."""
+
+    def __init__(
+        self,
+        options: Mapping[Any, tuple[str, str]],
+        act: Callable[[Any], object],
+        role: str = "segment",
+    ) -> None:
+        super().__init__()
+        set_role(self, f"{role}s")
+        self.buttons: dict[Any, QPushButton] = {}
+        exclusive = QButtonGroup(self)
+        for value, (title, tip) in options.items():
+            made = self.buttons[value] = button(title, tip, lambda v=value: act(v), role)  # type: ignore[misc]
+            made.setCheckable(True)
+            exclusive.addButton(made)
+        self.setLayout(row(*self.buttons.values(), gap=0))
+        self.show_value(next(iter(options)))
+
+    def show_value(self, value: object) -> None:
+        self.buttons[value].setChecked(True)
+
+
+class Choice(QComboBox):
+    """A drop-down list, whose width does not depend on what it lists."""
+
+    def __init__(self, name: str, tip: str, act: Callable[[Any], object], width: int = 110) -> None:
+        super().__init__()
+        described(self, name, tip)
+        self._options: dict[Any, str] = {}
+        self._width = width
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setMaxVisibleItems(16)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.activated.connect(lambda index: act(list(self._options)[index]))
+
+    def offer(self, options: Mapping[Any, str], value: object) -> None:
+        if list(options.items()) != list(self._options.items()):
+            self._options = dict(options)
+            self.clear()
+            self.addItems(list(options.values()))
+        self.setCurrentIndex(list(options).index(value) if value in options else -1)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(self._width), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(theme.px(60), super().sizeHint().height())
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, theme.px(520)))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # The wheel scrolls the pane.
+
+
+class Slider(QSlider):
+    """A click anywhere on the track moves the knob there. A double click returns it to zero."""
+
+    def __init__(
+        self,
+        name: str,
+        tip: str,
+        low: int,
+        high: int,
+        act: Callable[[int], object],
+        width: int = 70,
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(low, high)
+        described(self, name, tip)
+        self.colour, self._width = "accent", width
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.valueChanged.connect(lambda value: act(value))
+
+    def show_value(self, value: int, low: int | None = None, high: int | None = None) -> None:
+        with QSignalBlocker(self):
+            self.setMinimum(self.minimum() if low is None else low)
+            self.setMaximum(self.maximum() if high is None else high)
+            if not self.isSliderDown():
+                self.setValue(value)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(self._width), theme.px(20))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(theme.px(36), theme.px(20))
+
+    def _track(self) -> QRectF:
+        inset = theme.px(8)
+        return QRectF(inset, self.height() / 2 - 2, max(1, self.width() - 2 * inset), 4)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        track, span = self._track(), max(1, self.maximum() - self.minimum())
+        start, end = (
+            track.x() + track.width() * (value - self.minimum()) / span
+            for value in (max(0, self.minimum()), self.value())
+        )
+        tone = self.colour if self.isEnabled() else "faint"
+        with paint.painter_for(self) as painter:
+            paint.box(painter, track, "line", 2)
+            paint.box(painter, QRectF(min(start, end), track.y(), abs(end - start), 4), tone, 2)
+            paint.knob(painter, QPointF(end, track.center().y()), tone, self.hasFocus())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(event.button() == Qt.MouseButton.LeftButton)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            share = (event.position().x() - self._track().x()) / self._track().width()
+            self.setValue(self.minimum() + round(share * (self.maximum() - self.minimum())))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.minimum() < 0:
+            self.setValue(0)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

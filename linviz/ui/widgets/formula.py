@@ -1,0 +1,126 @@
+"""Typesets a little of TeX: `_`, `^`, groups, `\\frac{a}{b}`, and `\\t{upright words}`."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from linviz.ui import theme
+from linviz.ui.widgets import paint
+
+_TOKEN = re.compile(r"\\frac|\\t\{[^}]*\}|[\d.]+|.")
+
+
+def number(value: float, digits: int = 2) -> str:
+    """With a true minus sign, and never as −0.00."""
+    if abs(value) >= 1e5:
+        return f"{value:.2g}".replace("-", "−")
+    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
+
+
+def term(value: float, sign: int = 1) -> str:
+    """A number that is added or, with a sign of −1, subtracted."""
+    return f"{'−' if sign * round(value, 2) < 0 else '+'} {number(abs(value))}"
+
+
+@dataclass
+class _Box:
+    """Measured from the left end of its baseline."""
+
+    width: float = 0
+    above: float = 0
+    below: float = 0
+    glyphs: list[tuple[QPointF, str, QFont]] = field(default_factory=list)
+    rules: list[QLineF] = field(default_factory=list)
+
+    def put(self, other: "_Box", x: float, y: float) -> None:
+        offset = QPointF(x, y)
+        self.glyphs += [(place + offset, words, font) for place, words, font in other.glyphs]
+        self.rules += [rule.translated(offset) for rule in other.rules]
+        self.width = max(self.width, x + other.width)
+        self.above, self.below = max(self.above, other.above - y), max(self.below, other.below + y)
+
+
+def _atom(tokens: list[str], size: float) -> _Box:
+    token, box = tokens.pop(0), _Box()
+    if token == "{":
+        return _sequence(tokens, size)
+    if token == "\\frac":
+        top, bottom = _atom(tokens, size * 0.92), _atom(tokens, size * 0.92)
+        width, axis = max(top.width, bottom.width) + 0.3 * size, -0.26 * size
+        box.put(top, (width - top.width) / 2, axis - top.below - 0.06 * size)
+        box.put(bottom, (width - bottom.width) / 2, axis + bottom.above + 0.1 * size)
+        box.rules.append(QLineF(0, axis, width, axis))
+        box.width = width
+        return box
+    words = token[3:-1] if token.startswith("\\t") else token
+    font = QFont("STIXGeneral", italic=token.isalpha() and token not in "ΣΔ")
+    font.setPixelSize(max(1, round(size)))
+    width = QFontMetricsF(font).horizontalAdvance(words) + 0.04 * size * font.italic()
+    return _Box(width, 0.76 * size, 0.24 * size, [(QPointF(), words, font)])
+
+
+def _sequence(tokens: list[str], size: float) -> _Box:
+    box = _Box()
+    while tokens and tokens[0] != "}":
+        if tokens[0] in "_^":
+            drop = 0.2 if tokens.pop(0) == "_" else -0.38
+            box.put(_atom(tokens, 0.72 * size), box.width, drop * size)
+        else:
+            box.put(_atom(tokens, size), box.width, 0)
+    del tokens[:1]
+    return box
+
+
+@lru_cache(maxsize=256)
+def _typeset(source: str, pixels: int) -> _Box:
+    return _sequence(_TOKEN.findall(source), pixels)
+
+
+def formula_width(source: str, size: float = 16) -> float:
+    return _typeset(source, theme.px(size)).width
+
+
+def draw_formula(
+    painter: QPainter,
+    area: QRectF,
+    source: str,
+    colour: str = "text",
+    size: float = 16,
+    left: bool = False,
+) -> None:
+    """In the middle of `area` or at its left, and smaller if it would not fit."""
+    box = _typeset(source, theme.px(size))
+    zoom = min(1, area.width() / max(1, box.width), area.height() / max(1, box.above + box.below))
+    x = area.x() if left else area.center().x() - zoom * box.width / 2
+    painter.save()
+    painter.translate(x, area.center().y() + zoom * (box.above - box.below) / 2)
+    painter.scale(zoom, zoom)
+    painter.setPen(paint.pen(colour))
+    for place, words, font in box.glyphs:
+        painter.setFont(font)
+        painter.drawText(place, words)
+    for rule in box.rules:
+        painter.drawLine(rule)
+    painter.restore()
+
+
+class Formula(QWidget):
+    def __init__(self, height: int = 26) -> None:
+        super().__init__()
+        self.source, self._height = "", height
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def show_source(self, source: str) -> None:
+        self.source = source
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(100), theme.px(self._height))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with paint.painter_for(self) as painter:
+            draw_formula(painter, QRectF(self.rect()), self.source, size=17, left=True)

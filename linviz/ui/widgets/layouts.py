@@ -1,0 +1,175 @@
+"""Layouts. A row wraps instead of clipping, so large text fits a small window."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLayout,
+    QLayoutItem,
+    QScrollArea,
+    QSplitter,
+    QWidget,
+)
+
+
+class Flow(QLayout):
+    """Left to right, then on to the next line. Expanding items share a line's spare width."""
+
+    def __init__(self, *widgets: QWidget, gap: int = 8) -> None:
+        super().__init__()
+        self._items: list[QLayoutItem] = []
+        self._gap = gap
+        self.setContentsMargins(0, 0, 0, 0)
+        for widget in widgets:
+            self.addWidget(widget)
+
+    def addItem(self, item: QLayoutItem) -> None:
+        self._items.append(item)
+
+    def count(self) -> int:
+        return len(self._items)
+
+    def itemAt(self, index: int) -> QLayoutItem | None:
+        return self._items[index] if index < len(self._items) else None
+
+    def takeAt(self, index: int) -> QLayoutItem | None:
+        return self._items.pop(index) if index < len(self._items) else None
+
+    def expandingDirections(self) -> Qt.Orientation:
+        return Qt.Orientation.Horizontal
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        return max(0, sum(_height(line) + 4 for line in self._lines(width)) - 4)
+
+    def minimumSize(self) -> QSize:
+        return QSize(40, self.heightForWidth(1 << 20))
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def setGeometry(self, area: QRect) -> None:
+        super().setGeometry(area)
+        top = area.y()
+        for line in self._lines(area.width()):
+            grows = [Qt.Orientation.Horizontal in item.expandingDirections() for item in line]
+            used = sum(item.sizeHint().width() + self._gap for item in line) - self._gap
+            extra, left = max(0, area.width() - used) // max(1, sum(grows)), area.x()
+            for item, growing in zip(line, grows, strict=True):
+                hint = item.sizeHint()
+                width = min(hint.width() + extra * growing, area.width())
+                middle = top + (_height(line) - hint.height()) // 2
+                item.setGeometry(QRect(left, middle, width, hint.height()))
+                left += width + self._gap
+            top += _height(line) + 4
+
+    def _lines(self, width: int) -> list[list[QLayoutItem]]:
+        lines: list[list[QLayoutItem]] = []
+        left = 0
+        for item in self._items:
+            if not item.isEmpty():
+                needed = item.sizeHint().width()
+                if needed > left or not lines:
+                    lines.append([])
+                    left = width
+                lines[-1].append(item)
+                left -= needed + self._gap
+        return lines
+
+
+def _height(line: list[QLayoutItem]) -> int:
+    return max(item.sizeHint().height() for item in line)
+
+
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A widget or a layout, alone or with its stretch. None is empty space."""
+
+
+def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...], gap: int) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(gap)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QWidget):
+            box.addWidget(item, stretch)
+        else:
+            box.addLayout(item, stretch)
+    return box
+
+
+def row(*parts: Part, gap: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, parts, gap)
+
+
+def column(*parts: Part, gap: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, gap)
+
+
+def group(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    content.setAutoFillBackground(False)
+    return area
+
+
+class Split(QSplitter):
+    """Panes side by side or stacked, each with its share of the room."""
+
+    def __init__(self, name: str, across: bool, *parts: tuple[QWidget, int]) -> None:
+        super().__init__(Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical)
+        self.setObjectName(name)
+        self.setChildrenCollapsible(False)
+        self.setHandleWidth(7)
+        self.designed = [share for _, share in parts]
+        self.shares = self.designed
+        for widget, _ in parts:
+            self.addWidget(widget)
+        self.splitterMoved.connect(self._remember)
+        self.use(self.designed)
+
+    def use(self, shares: list[int]) -> None:
+        if len(shares) == self.count() and all(type(s) is int and 0 < s < 1e4 for s in shares):
+            self.shares = shares
+            self.setSizes([100 * share for share in shares])
+
+    def _remember(self) -> None:
+        """A hidden pane keeps its share."""
+        pairs = list(zip(self.sizes(), self.shares, strict=True))
+        rate = 1000 / sum(self.shares)
+        per_pixel = rate * sum(share for size, share in pairs if size) / sum(self.sizes())
+        self.shares = [max(1, round(size * per_pixel or share * rate)) for size, share in pairs]
+
+
+def tab_stops(part: QWidget | QLayout) -> Iterator[QWidget]:
+    """The widgets that Tab can reach, in the order of their layouts."""
+    inner: list[QWidget | QLayout | None]
+    if isinstance(part, QLayout):
+        items = filter(None, map(part.itemAt, range(part.count())))
+        inner = [item.widget() or item.layout() for item in items]
+    elif isinstance(part, QSplitter):
+        inner = [part.widget(at) for at in range(part.count())]
+    elif isinstance(part, QScrollArea):
+        inner = [part.widget()]
+    elif part.focusPolicy().value & Qt.FocusPolicy.TabFocus.value:
+        yield part
+        return
+    else:
+        inner = [part.layout()]
+    for each in inner:
+        if each is not None:
+            yield from tab_stops(each)

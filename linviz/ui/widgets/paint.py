@@ -1,0 +1,102 @@
+"""Small steps that the painted widgets share."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtWidgets import QWidget
+
+from linviz.learn.arrays import Bytes
+from linviz.learn.pictures import as_rgb
+from linviz.ui import theme
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+MARKS = {"good": "✓", "bad": "✗"}
+
+
+def painter_for(widget: QWidget) -> QPainter:
+    painter = QPainter(widget)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    return painter
+
+
+def _colour(colour: str | QColor) -> QColor:
+    return theme.colour(colour) if isinstance(colour, str) else colour
+
+
+def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
+    return QPen(_colour(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+
+
+def to_image(picture: Bytes) -> QImage:
+    rgb = np.ascontiguousarray(as_rgb(picture))
+    height, width, _ = rgb.shape
+    return QImage(rgb.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+
+
+def from_image(image: QImage) -> Bytes:
+    rgb = image.convertToFormat(QImage.Format.Format_RGB888)
+    rows = np.frombuffer(rgb.constBits(), np.uint8).reshape(rgb.height(), -1)
+    return rows[:, : 3 * rgb.width()].reshape(rgb.height(), rgb.width(), 3).copy()
+
+
+def picture(painter: QPainter, area: QRectF, pixels: Bytes) -> QRectF:
+    """As large as fits, in proportion and without smoothing. Gives the area that it took."""
+    height, width = pixels.shape[:2]
+    zoom = min(area.width() / width, area.height() / height)
+    taken = QRectF(0, 0, width * zoom, height * zoom)
+    taken.moveCenter(area.center())
+    painter.drawImage(taken.toRect(), to_image(pixels))
+    return taken
+
+
+def text(
+    painter: QPainter,
+    area: QRectF,
+    words: str,
+    colour: str | QColor = "text",
+    align: Qt.AlignmentFlag = CENTRE,
+    size: float = 13,
+    bold: bool = False,
+) -> None:
+    """One line of plain text. If it is too long it shrinks a little, and then ends in dots."""
+    painter.setPen(_colour(colour))
+    painter.setFont(theme.font(size, bold))
+    needed = painter.fontMetrics().horizontalAdvance(words)
+    if needed > area.width():
+        painter.setFont(theme.font(size * max(0.8, area.width() / needed - 0.04), bold))
+        words = painter.fontMetrics().elidedText(
+            words, Qt.TextElideMode.ElideRight, int(area.width()) + 1
+        )
+    painter.drawText(area, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, words)
+
+
+def paragraph(painter: QPainter, area: QRectF, words: str, size: float = 13) -> None:
+    """What a pane says while it has nothing to show."""
+    painter.setPen(theme.colour("muted"))
+    painter.setFont(theme.font(size))
+    painter.drawText(area.adjusted(6, 0, -6, 0), CENTRE | Qt.TextFlag.TextWordWrap, words)
+
+
+def box(painter: QPainter, area: QRectF, colour: str | QColor, radius: float = 4) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(_colour(colour))
+    painter.drawRoundedRect(area, radius, radius)
+
+
+def outline(painter: QPainter, area: QRectF, colour: str, width: float = 2) -> None:
+    painter.setPen(pen(colour, width))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(area, 3, 3)
+
+
+def bar(painter: QPainter, area: QRectF, share: float, colour: str) -> None:
+    box(painter, area, "well", 2)
+    box(painter, QRectF(area.x(), area.y(), area.width() * share, area.height()), colour, 2)
+
+
+def knob(painter: QPainter, centre: QPointF, colour: str, filled: bool) -> None:
+    painter.setPen(pen(colour, theme.px(2)))
+    painter.setBrush(theme.colour(colour if filled else "card"))
+    painter.drawEllipse(centre, theme.px(6), theme.px(6))

@@ -1,0 +1,115 @@
+"""The card that every pane is: a title, a few tools, and ways to enlarge and export it."""
+
+from PySide6.QtCore import QBuffer, QEvent, QPoint, Qt, QTimer, Signal, SignalInstance
+from PySide6.QtGui import QImage, QPainter, QShowEvent
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
+
+from linviz.state.session import Session
+from linviz.ui import theme
+from linviz.ui.widgets.controls import Caption, icon_button, label, set_role
+from linviz.ui.widgets.layouts import Flow, Part, column, row
+
+_SLIDE = 1920, 1080
+
+
+class Pane(QFrame):
+    """A subclass calls `build` and `watch`, and draws the state in `refresh`."""
+
+    enlarge_wanted = Signal(object)
+    export_wanted = Signal(object)
+    reordered = Signal()
+    """It has made new controls, which need their place in the order of Tab."""
+    is_plot = False
+    exports: tuple[str, ...] = ()
+    """The data exports that its own menu offers."""
+
+    def __init__(self, session: Session, title: str) -> None:
+        super().__init__()
+        self.session, self.title = session, title
+        set_role(self, "card").setAccessibleName(title)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(150, 70)
+        self.subtitle = Caption()
+        self.export_button = icon_button(
+            "export",
+            f"Export {title}",
+            "Copy this pane, or save it as a picture.",
+            lambda: self.export_wanted.emit(self),
+        )
+        self.enlarge_button = icon_button(
+            "enlarge",
+            f"Enlarge {title}",
+            "Fill the window with this pane, or put it back.",
+            lambda: self.enlarge_wanted.emit(self),
+        )
+        self._stale = True
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.settle)
+
+    def build(self, tools: list[QWidget], *body: Part) -> None:
+        heading = Flow(label(self.title, "title"), self.subtitle, *tools)
+        corner = row(self.export_button, self.enlarge_button, gap=0)
+        layout = column(row((heading, 1), corner, gap=4), *body)
+        layout.setContentsMargins(11, 7, 9, 8)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(layout)
+
+    def watch(self, *signals: SignalInstance) -> None:
+        for signal in signals:
+            signal.connect(self.invalidate)
+
+    def invalidate(self) -> None:
+        """Any number of changes lead to one refresh, and to none while the pane is hidden."""
+        self._stale = True
+        if self.isVisible() and not self._timer.isActive():
+            self._timer.start(self.delay())
+
+    def delay(self) -> int:
+        """Milliseconds for which a refresh may wait."""
+        return 0
+
+    def settle(self) -> None:
+        if self._stale:
+            self._stale = False
+            self.refresh()
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.settle()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self.invalidate()
+
+    def as_image(self) -> QImage:
+        """Drawn anew, as large as it would be on a slide."""
+        zoom = max(2.0, min(_SLIDE[0] / self.width(), _SLIDE[1] / self.height()))
+        image = QImage(self.size() * zoom, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(zoom)
+        image.fill(theme.colour("card"))
+        self._draw(QPainter(image))
+        image.setDevicePixelRatio(1)
+        return image
+
+    def as_svg(self) -> bytes:
+        buffer, svg = QBuffer(), QSvgGenerator()
+        svg.setOutputDevice(buffer)
+        svg.setSize(self.size())
+        svg.setViewBox(self.rect())
+        svg.setResolution(self.logicalDpiX())
+        svg.setTitle(self.title)
+        svg.setDescription("A plot from linviz")
+        self._draw(QPainter(svg))
+        return bytes(buffer.data().data())
+
+    def _draw(self, painter: QPainter) -> None:
+        self.settle()
+        with painter:
+            self.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+            corner = self.export_button.geometry().united(self.enlarge_button.geometry())
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.fillRect(corner, theme.colour("card"))

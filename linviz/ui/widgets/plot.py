@@ -1,0 +1,202 @@
+"""A pyqtgraph plot in the app's colours, with fixed axes and values on hover."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+
+# After PySide6, or pyqtgraph would prefer a PyQt that happens to be installed.
+import pyqtgraph as pg  # isort: skip
+
+from linviz.learn.arrays import Array
+from linviz.ui import theme
+from linviz.ui.widgets import paint
+from linviz.ui.widgets.controls import described, label
+from linviz.ui.widgets.keys import Legend
+
+Ticks = list[tuple[float, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: Array
+    y: Array
+    colour: str
+    name: str = ""
+    """With a name it is in the legend."""
+    width: float = 2
+    dashed: bool = False
+    dots: int = 0
+    """The size of a dot at each point."""
+    pairs: bool = False
+    """Joins the points two by two."""
+
+
+def round_ticks(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:
+    """About `count` round values, the first at or below `low` and the last at or above `high`."""
+    span = max(high - low, abs(high) * 1e-6) or 1.0
+    unit = 10 ** math.floor(math.log10(span / count))
+    step = next(unit * lead for lead in (1, 2, 5, 10) if unit * lead * count >= span * 0.999)
+    first = math.floor(low / step + 1e-9)
+    values = [step * n for n in range(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1)]
+    return [(value, format(value, ".3g" if abs(value) >= 1e7 else style)) for value in values]
+
+
+class Plot(pg.PlotWidget):
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(enableMenu=False)
+        described(self, name, tip)
+        self.legend = Legend()
+        self.lines: Sequence[Line] = ()
+        self.message = ""
+        self.explain: Callable[[float], str] = lambda x: ""
+        """The values at a place along the x axis."""
+        self.readout = label(role="hover")
+        self.readout.setParent(self)
+        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.readout.hide()
+        self._curves: list[pg.PlotDataItem] = []
+        self._styles: list[object] = []
+        self._axes: object = None
+        self._levels: Sequence[tuple[float, str]] = ()
+        self._marker: float | None = None
+        self._pointer: float | None = None
+        self.plotItem.hideButtons()
+        self.plotItem.setMouseEnabled(False, False)
+        self.plotItem.disableAutoRange()
+        self.plotItem.layout.setContentsMargins(0, 8, 4, 0)
+        self.plotItem.getAxis("right").unlinkFromView()
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+
+    def tick_count(self) -> int:
+        return max(3, min(8, self.height() // theme.px(36)))
+
+    def show_axes(
+        self, span: tuple[float, float], x: Ticks, y: Ticks, title: str, right: Ticks | None = None
+    ) -> None:
+        """The y axes run from their first tick to their last."""
+        wanted = span, x, y, title, right, theme.colour("card"), theme.px(100)
+        if wanted == self._axes:
+            return
+        self._axes, self._title, self._grid = wanted, title, [value for value, _ in y]
+        self.setBackground(theme.colour("card"))
+        self.plotItem.setRange(xRange=span, yRange=(y[0][0], y[-1][0]), padding=0)
+        self.plotItem.showAxis("right", bool(right))
+        for side, ticks in (("bottom", x), ("left", y), ("right", right or [])):
+            axis = self.plotItem.getAxis(side)
+            axis.setPen(pg.mkPen(None))
+            axis.setTextPen(theme.colour("muted"))
+            axis.setStyle(tickFont=theme.font(11), tickLength=0, hideOverlappingLabels=False)
+            axis.setTicks([ticks])
+            if side == "bottom":
+                axis.setHeight(theme.px(30 if title else 18))
+            elif ticks:
+                axis.setWidth(theme.px(10 + 7.5 * max(len(words) for _, words in ticks)))
+        if right:
+            self.plotItem.getAxis("right").setRange(right[0][0], right[-1][0])
+        self.plotItem.layout.setContentsMargins(0, 8, 0 if right else theme.px(16), 0)
+
+    def show_lines(
+        self,
+        lines: Sequence[Line],
+        levels: Sequence[tuple[float, str]] = (),
+        marker: float | None = None,
+        message: str = "",
+    ) -> None:
+        """`levels` are labelled reference lines, and `marker` is a cursor along the x axis."""
+        self.lines, self._levels, self._marker, self.message = lines, levels, marker, message
+        while len(self._curves) < len(lines):
+            self._curves.append(self.plotItem.plot())
+            self._styles.append(None)
+        for at, curve in enumerate(self._curves):
+            curve.setVisible(at < len(lines))
+            if at < len(lines):
+                self._draw(at, lines[at])
+        self.legend.show_entries([(n.name, n.colour, n.dashed) for n in lines if n.name])
+        self._point(self._pointer)
+
+    def _draw(self, at: int, line: Line) -> None:
+        colour = theme.colour(line.colour)
+        style, options = (colour, line.width, line.dashed, line.dots, line.pairs), {}
+        if style != self._styles[at]:
+            self._styles[at] = style
+            dashes = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
+            options = {
+                "pen": pg.mkPen(colour, width=line.width, style=dashes) if line.width else None,
+                "antialias": line.width > 1 or bool(line.dots),
+                "connect": "pairs" if line.pairs else "all",
+                "symbol": "o" if line.dots else None,
+                "symbolSize": line.dots,
+                "symbolPen": None,
+                "symbolBrush": colour,
+            }
+            self._curves[at].curve.setSegmentedLineMode("off" if line.dashed else "on")
+        self._curves[at].setData(np.asarray(line.x, float), np.asarray(line.y, float), **options)
+
+    def _place(self, x: float, y: float) -> QPointF:
+        return self.plotItem.vb.mapViewToScene(QPointF(x, y))
+
+    def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
+        super().drawBackground(painter, exposed)
+        if self._axes is None:
+            return
+        frame = self.plotItem.vb.sceneBoundingRect()
+        painter.setPen(paint.pen(theme.colour("line", 0.6)))
+        for value in self._grid:
+            y = round(self._place(0, value).y())
+            painter.drawLine(QPointF(frame.left(), y), QPointF(frame.right(), y))
+        below = QRectF(frame.x(), frame.bottom() + theme.px(16), frame.width(), theme.px(14))
+        paint.text(painter, below, self._title, "muted", size=11)
+
+    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
+        frame = self.plotItem.vb.sceneBoundingRect()
+        for value, words in self._levels:
+            y = round(self._place(0, value).y())
+            painter.setPen(paint.pen("muted", dashed=True))
+            painter.drawLine(QPointF(frame.left(), y), QPointF(frame.right(), y))
+            top = y + 1 if y < theme.px(15) else y - theme.px(15)
+            area = QRectF(frame.x(), top, frame.width() - 2, theme.px(14))
+            paint.text(painter, area, words, "muted", paint.RIGHT, 11)
+        for x, colour in ((self._marker, "text"), (self._pointer, "faint")):
+            if x is not None:
+                across = self._place(x, 0).x()
+                painter.setPen(paint.pen(colour))
+                painter.drawLine(QPointF(across, frame.top()), QPointF(across, frame.bottom()))
+        paint.paragraph(painter, frame, self.message)
+
+    def _point(self, x: float | None) -> None:
+        low, high = self.plotItem.vb.viewRange()[0]
+        words = "" if x is None else self.explain(min(max(x, low), high))
+        self._pointer = min(max(x, low), high) if words and x is not None else None
+        self.readout.setVisible(bool(words))
+        if self._pointer is not None:
+            self.readout.setText(words)
+            self.readout.adjustSize()
+            across = int(self._place(self._pointer, 0).x())
+            left = across + 10 if across < self.width() / 2 else across - self.readout.width() - 10
+            self.readout.move(max(0, left), 2)
+        self.viewport().update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point(self.plotItem.vb.mapSceneToView(event.position()).x())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point(None)
+
+    def focusOutEvent(self, event: QEvent) -> None:
+        self._point(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        low, high = self.plotItem.vb.viewRange()[0]
+        direction = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
+        if direction:
+            start = low if self._pointer is None else self._pointer
+            self._point(start + direction * (high - low) / 40)
+        else:
+            event.ignore()

@@ -1,0 +1,39 @@
+"""A job's progress, with its Cancel button."""
+
+import time
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from linviz.state.jobs import JobSlot
+from linviz.ui.widgets.controls import Caption, button
+from linviz.ui.widgets.layouts import row
+
+_PATIENCE = 0.25
+"""Seconds for which a job may run unseen, so that quick ones do not flicker."""
+
+
+class JobBar(QWidget):
+    def __init__(self, slot: JobSlot) -> None:
+        super().__init__()
+        self._slot = slot
+        self._job, self._since = 0, 0.0
+        self._caption = Caption(width=120, right=True)
+        self._bar = QProgressBar(textVisible=False, maximum=1000)
+        cancel = button("Cancel", "Stop this work. Nothing else is lost.", slot.cancel)
+        cancel.setStyleSheet("padding: 1px 10px")
+        self.setLayout(row((self._caption, 2), (self._bar, 1), cancel, gap=8))
+        self.hide()
+        slot.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        job = self._slot.job
+        if job is None:
+            self._job = 0
+            self.hide()
+            return
+        if id(job) != self._job:
+            self._job, self._since = id(job), time.monotonic()
+        self._caption.say(f"{job.text}…", "text")
+        self._bar.setValue(int(1000 * job.fraction))
+        if time.monotonic() - self._since > _PATIENCE:
+            self.show()

@@ -1,0 +1,85 @@
+"""A read-only table of plain text, which asks only for the cells in view."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from linviz.ui import theme
+from linviz.ui.widgets import paint
+from linviz.ui.widgets.controls import described
+
+_Index = QModelIndex | QPersistentModelIndex
+_TOP = QModelIndex()
+_DISPLAY = int(Qt.ItemDataRole.DisplayRole)
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.headings: list[str] = []
+        self.length = 0
+        self.cell: Callable[[int, int], str] = lambda row, at: ""
+
+    def rowCount(self, parent: _Index = _TOP) -> int:
+        return self.length
+
+    def columnCount(self, parent: _Index = _TOP) -> int:
+        return len(self.headings)
+
+    def data(self, index: _Index, role: int = _DISPLAY) -> str | None:
+        return self.cell(index.row(), index.column()) if role == _DISPLAY else None
+
+    def headerData(self, at: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> str | None:
+        wanted = role == _DISPLAY and orientation == Qt.Orientation.Horizontal
+        return self.headings[at] if wanted and at < len(self.headings) else None
+
+
+class Table(QTableView):
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__()
+        described(self, name, tip)
+        self.rows, self.message = _Rows(self), ""
+        self._widths: list[int] = []
+        self.setModel(self.rows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(paint.LEFT)
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+
+    def show_rows(
+        self, columns: Sequence[tuple[str, int]], length: int, cell: Callable[[int, int], str]
+    ) -> None:
+        """Columns are a heading and a least width."""
+        rows, headings = self.rows, [heading for heading, _ in columns]
+        if (headings, length) != (rows.headings, rows.length):
+            rows.beginResetModel()
+            rows.headings, rows.length, rows.cell = headings, length, cell
+            rows.endResetModel()
+        rows.cell, self._widths = cell, [width for _, width in columns]
+        self._fit()
+        self.viewport().update()
+
+    def _fit(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(theme.px(25))
+        stretch = max(theme.px(100) / 100, self.viewport().width() / max(1, sum(self._widths)))
+        for at, width in enumerate(self._widths):
+            self.setColumnWidth(at, int(width * stretch))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+        super().resizeEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows.length:
+            with paint.painter_for(self.viewport()) as painter:
+                paint.paragraph(painter, self.viewport().rect().toRectF(), self.message)

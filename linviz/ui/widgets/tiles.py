@@ -1,0 +1,114 @@
+"""Grids of pictures with captions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QColor, QPainter
+
+from linviz.learn.arrays import Bytes
+from linviz.ui import theme
+from linviz.ui.widgets import paint
+from linviz.ui.widgets.cells import Cells
+
+_GAP = 3
+_LINE = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    picture: Bytes
+    caption: str = ""
+    detail: str = ""
+    tone: str = ""
+    """`good` and `bad` bring their marks; any other colour of the theme only colours."""
+    share: float | None = None
+    """A bar under the caption."""
+    strong: bool = False
+    tip: str = ""
+
+
+def paint_tile(painter: QPainter, area: QRectF, tile: Tile, lines: int) -> None:
+    """The picture, and under it up to two lines of text."""
+    side, line = area.width(), (area.height() - area.width()) / max(1, lines)
+    size = 12 * line / theme.px(_LINE)
+    paint.picture(painter, QRectF(area.x(), area.y(), side, side), tile.picture)
+    below = QRectF(area.x() - 2, area.y() + side + 2, side + 4, line)
+    if tile.tone and tile.share is None:
+        painter.fillRect(QRectF(area.x(), below.y() - 5, side, 3), theme.colour(tile.tone))
+    if lines:
+        caption = f"{paint.MARKS.get(tile.tone, '')} {tile.caption}".strip()
+        paint.text(painter, below, caption, tile.tone or "text", size=size, bold=tile.strong)
+    if lines > 1:
+        below = QRectF(area.x(), below.bottom(), side, line - 2)
+        if tile.share is not None:
+            paint.bar(painter, below, tile.share, "soft")
+        tone = "muted" if tile.share is None else "text"
+        paint.text(painter, below, tile.detail, tone, size=size - 1, bold=tile.strong)
+
+
+class Tiles(Cells):
+    """As large as lets all of them fit, down to a size below which they scroll instead."""
+
+    def __init__(self, name: str, tip: str, least: int = 50) -> None:
+        super().__init__(name, tip)
+        self.least, self.lines = least, 2
+        self.tile: Callable[[int], Tile] = [].__getitem__
+
+    def show_tiles(self, count: int, tile: Callable[[int], Tile], message: str = "") -> None:
+        self.tile = tile
+        self.show_cells(count, message)
+
+    def arrange(self, room: QSize) -> None:
+        text, count = self.lines * theme.px(_LINE), max(1, self.count)
+        most = max(1, room.width() // (theme.px(self.least) + 2 * _GAP))
+
+        def pitch(columns: int) -> int:
+            return min(room.width() // columns, room.height() // -(-count // columns) - text)
+
+        self.columns = max(range(1, min(count, most) + 1), key=lambda c: (pitch(c), -c))
+        side = pitch(self.columns)
+        if side < theme.px(self.least):
+            self.columns = min(count, most)
+            side = min(room.width() // most, max(room.height() - text, 30))
+        if side > theme.px(120):
+            text = round(text * min(1.6, side / theme.px(120)))
+            side = max(30, min(side, room.height() // -(-count // self.columns) - text))
+        spare = room - QSize(side * self.columns, (side + text) * -(-count // self.columns))
+        side = max(side, 12)
+        self.first = QRectF(spare.width() // 2, max(0, spare.height() // 2), side, side + text)
+
+    def paint_cell(self, painter: QPainter, index: int, area: QRectF) -> None:
+        paint_tile(painter, area.adjusted(_GAP, _GAP, -_GAP, -_GAP), self.tile(index), self.lines)
+
+    def cell_tip(self, index: int) -> str:
+        return self.tile(index).tip
+
+
+class Thumbnails(Tiles):
+    """Any number of pictures at a chosen size. A mistake carries the class it was taken for."""
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip, 60)
+        self.arrows_choose = True
+
+    def arrange(self, room: QSize) -> None:
+        self.columns = max(1, round(room.width() / theme.px(self.least)))
+        side = max(8, room.width() // self.columns)
+        self.first = QRectF(0, 0, side, side + theme.px(14) * (side >= theme.px(42)))
+
+    def paint_cell(self, painter: QPainter, index: int, area: QRectF) -> None:
+        tile, side = self.tile(index), area.width() - 2 * _GAP
+        if tile.strong:
+            paint.box(painter, area, "fill")
+        frame = QRectF(area.x() + _GAP, area.y() + _GAP, side, side)
+        paint.picture(painter, frame, tile.picture)
+        if area.height() > area.width():
+            below = QRectF(area.x() + 1, frame.bottom(), area.width() - 2, theme.px(16))
+            paint.text(
+                painter, below, tile.caption, QColor("white") if tile.strong else "text", size=11
+            )
+        if tile.tone == "bad":
+            badge = QRectF(frame.x(), frame.y(), side, theme.px(14))
+            painter.fillRect(badge, QColor(170, 50, 0, 225))
+            paint.text(painter, badge, f"✗ {tile.detail}", QColor("white"), size=10)
