@@ -12,7 +12,7 @@ class LinvizError(Exception):
 def require_number(name: str, value: object, low: float, high: float, whole: bool = False) -> None:
     """Refuse a setting that is not a number from `low` to `high`."""
     kind = Integral if whole else Real
-    if not isinstance(value, kind) or not low <= float(value) <= high:
+    if not isinstance(value, kind) or not low <= value <= high:  # type: ignore[operator]
         noun = "a whole number" if whole else "a number"
         top = f"{high:,.0f}" if whole else f"{high:g}"
         span = f"from {low:g} to {top}" if math.isfinite(high) else f"of at least {low:g}"

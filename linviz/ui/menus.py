@@ -27,7 +27,7 @@ def _add(menu: QMenu, title: str, act: Callable[[], object], *keys: str | _Key) 
 
 
 def _filled_on_opening(menu: QMenu, fill: Callable[[QMenu], object]) -> None:
-    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: menu.clear())
     menu.aboutToShow.connect(lambda: fill(menu))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from linviz.files.catalogue import BUNDLED, REMOTES
 from linviz.files.library import Location
@@ -45,7 +45,8 @@ class Toolbar(QFrame):
         tip = "Go back to untrained weights. Finished runs stay in the list."
         self.reset = button("Reset", tip, self.start_over)
         buttons = group(row(label("Speed", "muted"), self.speed, self.train, self.step, self.reset))
-        buttons.setSizePolicy(self.reset.sizePolicy())
+        buttons.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.speed.setSizePolicy(buttons.sizePolicy())
         layout = Flow(self.data, self.features, self.tabs, Caption(width=0), buttons)
         self.setLayout(row(layout))
         self.layout().setContentsMargins(8, 4, 8, 5)  # type: ignore[union-attr]

@@ -1,6 +1,6 @@
 """The main window: the user's workbench, or the tour's, under one menu bar."""
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -94,7 +94,9 @@ class Window(QMainWindow):
 
     def _size_as_designed(self) -> None:
         room = self.screen().availableGeometry()
-        self.resize((room.size() * 0.88).expandedTo(room.size().boundedTo(QSize(1440, 860))))
+        self.resize(room.size() * 0.9)
+        if room.height() < 900:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _show_title(self) -> None:
         documents, card = self.documents, self.session.data.card

@@ -25,7 +25,7 @@ class VoteBar(QWidget):
         self._shares, self.verdict = [], ""
         if votes is not None and votes.any():
             order = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]
-            self._shares = [(classes[at], int(votes[at]), at == label) for at in order]
+            self._shares = [(classes[at], int(votes[at]), bool(at == label)) for at in order]
             won = int(winner(votes))
             self._tone = "text" if label is None else "good" if won == label else "bad"
             kind = "Tied vote" if leaders(votes).sum() > 1 else "Vote"

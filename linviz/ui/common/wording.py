@@ -12,7 +12,9 @@ LOSS_OPTIONS = {
     "svm": ("SVM", "Hinge loss: the true class should lead every other by the margin Δ."),
 }
 K_TIP = "How many of the nearest neighbours vote."
-REG_TIP = "The weight λ of the penalty λ·ΣW². More of it gives smaller, smoother weights."
+REG_TIP = (
+    "Regularization: the weight λ of the penalty λ·ΣW². More of it gives smaller, smoother weights."
+)
 
 
 def no_data(session: Session) -> str:

@@ -16,11 +16,11 @@ from linviz.ui.widgets.formula import draw_formula, formula_width, number, term
 _COLUMNS = {  # A heading, its formula, and a share of the width.
     "input": ("Input", "", 104),
     "class": ("Class", "j", 76),
-    "template": ("Template", "W_j", 68),
-    "products": ("× input", "W_{jp} x_p", 68),
-    "sum": ("Sum + bias", "Σ_p W_{jp} x_p + b_j", 108),
-    "score": ("Score", "s_j", 168),
-    "margin": ("SVM margin", "\\t{max}(0, s_j − s_y + Δ)", 196),
+    "template": ("Template", "W_j", 64),
+    "products": ("× input", "W_{jp} x_p", 64),
+    "sum": ("Sum + bias", "Σ_p W_{jp} x_p + b_j", 102),
+    "score": ("Score", "s_j", 210),
+    "margin": ("SVM margin", "\\t{max}(0, s_j − s_y + Δ)", 186),
     "chance": ("Softmax", "p_j = e^{s_j} / Σ_k e^{s_k}", 112),
     "slope": ("Slope", "∂L/∂s_j", 56),
     "step": ("One step", "−η ∂L/∂W_j", 80),
@@ -88,7 +88,8 @@ class ChainView(QWidget):
             self._judged, self._slopes = self.case.judgement, self.case.slopes
             for column, (heading, formula, _) in _COLUMNS.items():
                 paint.text(painter, self._area(column, 0, theme.px(16)), heading, "muted", size=12)
-                draw_formula(painter, self._area(column, theme.px(16), theme.px(22)), formula)
+                place = self._area(column, theme.px(16), theme.px(22)).adjusted(2, 0, -2, 0)
+                draw_formula(painter, place, formula, size=15)
             self._paint_input(painter, self.case)
             for row in range(len(self.listed)):
                 self._paint_row(painter, self.case, row)

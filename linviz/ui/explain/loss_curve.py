@@ -6,7 +6,7 @@ from linviz.learn.explain import loss_along
 from linviz.learn.losses import Loss, Softmax, Svm
 from linviz.state.session import Session
 from linviz.ui.widgets.pane import Pane
-from linviz.ui.widgets.plot import Line, Plot, round_ticks
+from linviz.ui.widgets.plot import Line, Plot, ticks_within
 
 
 class LossCurvePane(Pane):
@@ -37,9 +37,11 @@ class LossCurvePane(Pane):
             lines.append(Line(now, here, colour, width=0, dots=10))
         # The hinge of many classes climbs far. Keep the corner, where the two differ, readable.
         top = 1.2 * max(lines[1].y[0], lines[2].y[0], 2 * case.delta)
-        x = [tick for tick in round_ticks(*case.span, 7) if xs[0] <= tick[0] <= xs[-1]]
-        y = round_ticks(0, top, self.plot.tick_count())
-        self.plot.show_axes(case.span, x, [(-0.05 * y[-1][0], ""), *y], "score of the true class")
+        x, y = (
+            ticks_within(*case.span, 7),
+            ticks_within(-0.06 * top, top, self.plot.tick_count() + 1),
+        )
+        self.plot.show_axes(case.span, x, y, "score of the true class")
         self.plot.explain = lambda at: (
             f"score {at:.2f}"
             + "".join(

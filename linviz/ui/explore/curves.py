@@ -6,7 +6,7 @@ from linviz.learn.curves import envelope, nearest_value, smoothed
 from linviz.learn.run import Run
 from linviz.state.session import Session
 from linviz.ui.widgets.pane import Pane
-from linviz.ui.widgets.plot import Line, Plot, Ticks, round_ticks
+from linviz.ui.widgets.plot import Line, Plot, Ticks, round_ticks, ticks_within
 
 _BINS = 200
 
@@ -42,7 +42,7 @@ class _RunPane(Pane):
         self.plot.show_lines(lines, [level], marker, "" if run.history.latest else "Press Train")
 
     def show_axes(self, y: Ticks, right: Ticks | None = None) -> None:
-        x = [tick for tick in round_ticks(*self._span, 5) if tick[0] <= self._span[1]]
+        x = ticks_within(*self._span, 5)
         self.plot.show_axes(self._span, [t for t in x if t[0] == int(t[0])], y, "step", right)
 
     def draw(self, run: Run, classes: int) -> tuple[list[Line], tuple[float, str]]:
@@ -69,7 +69,9 @@ class LossPane(_RunPane):
         batch, penalties = np.array(history.batch_losses), np.array(history.penalties)
         validation, guess = history.evaluated("validation_loss"), loss.at_zero(classes)
         seen = np.concatenate([batch, validation[1], [guess] if len(batch) else [0, guess]])
-        y = round_ticks(seen.min(), max(seen.max(), 1.02 * guess), self.plot.tick_count())
+        # The ends move in steps, so that the axes are not redrawn for every new extreme.
+        ends = round_ticks(seen.min(), max(seen.max(), 1.02 * guess), 14)
+        y = ticks_within(ends[0][0], ends[-1][0], self.plot.tick_count() + 1)
         right = round_ticks(0, penalties.max(initial=0) or 1, self.plot.tick_count())
         self.show_axes(y, right)
         steps, penalty = envelope(penalties, _BINS // 2)
@@ -101,7 +103,8 @@ class AccuracyPane(_RunPane):
     def draw(self, run: Run, classes: int) -> tuple[list[Line], tuple[float, str]]:
         train, held = (run.history.evaluated(f"{p}_accuracy") for p in ("train", "validation"))
         top = max(train[1].max(initial=0), held[1].max(initial=0), min(1, 2 / classes))
-        self.show_axes(round_ticks(0, top if len(train[1]) else 1, self.plot.tick_count(), ".0%"))
+        top = round_ticks(0, top, 10)[-1][0] if len(train[1]) else 1
+        self.show_axes(ticks_within(0, top, self.plot.tick_count() + 2, ".0%"))
         dots = 7 * (len(train[1]) == 1)
         lines = [
             Line(*train, "accent", "train", dots=dots),

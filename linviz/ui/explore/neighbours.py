@@ -44,6 +44,7 @@ class NeighboursPane(Pane):
         self.metrics = Segments(METRIC_OPTIONS, lambda metric: state.set_knn(state.k, metric))
         self.k = Slider("k", K_TIP, 1, MAX_K, lambda k: state.set_knn(k, state.metric), 116)
         self.k.setObjectName("tour:k")
+        self.k.bend = 2
         self._k_text = Caption(width=48, right=True)
         self.query = QueryView()
         self.query.setObjectName("tour:query")

@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QRectF, QSize
 from PySide6.QtGui import QPainter
 
 from linviz.learn import plane
-from linviz.learn.arrays import Bytes, Floats, Ints
+from linviz.learn.arrays import Bytes, Ints
 from linviz.learn.contours import zero_crossings
 from linviz.state.plane import PlaneState
 from linviz.ui import theme
@@ -30,23 +30,13 @@ class Backdrop:
             lead = plane.leads(state.model, xs, ys, options.terms)
             winners = plane.regions(lead)
             for label, own in enumerate(lead):
-                self._trace(own - 1, across, down, f"series{label}", dashed=True)
-                self._trace(own, across, down, "muted", dashed=False)
+                for level, colour, width in ((1, f"series{label}", 1), (0, "muted", 2)):
+                    ends = zero_crossings(own - level, across, down).reshape(-1, 4).tolist()
+                    self._lines.append((colour, width, [QLineF(*each) for each in ends]))
         else:
             near = plane.neighbours_across(state.points, xs, ys, options.k, options.metric)
             winners = plane.knn_regions(state.labels[near], options.classes)
         self._image = paint.to_image(_colours(winners))
-
-    def _trace(
-        self, field: Floats, across: Floats, down: Floats, colour: str, dashed: bool
-    ) -> None:
-        segments = zero_crossings(field, across, down)
-        if dashed:  # The pieces are too short for a dashed pen, so every other stretch is left out.
-            run = np.abs(segments[:, 1] - segments[:, 0]).argmax(axis=1)
-            along = segments[np.arange(len(segments)), 0, run] + self._cell / 100
-            segments = segments[along // self._cell % 3 < 2]
-        lines = [QLineF(*ends) for ends in segments.reshape(-1, 4).tolist()]
-        self._lines.append((colour, 1.2 if dashed else 2, lines))
 
     def draw(self, painter: QPainter) -> None:
         cell, image = self._cell, self._image

@@ -32,6 +32,12 @@ def draw_arrow(painter: QPainter, tail: QPointF, tip: QPointF, label: int, name:
         painter.setPen(paint.pen(ink, theme.px(width)))
         painter.drawLine(line)
     radius = theme.px(10)
+    if line.length() > 2 * radius:
+        back = (tail - tip) * (radius / line.length())
+        side = QPointF(-back.y(), back.x()) * 0.55
+        painter.setPen(paint.pen(colour))
+        painter.setBrush(theme.colour(colour))
+        painter.drawPolygon([tip + back * 0.9, tip + back * 2 + side, tip + back * 2 - side])
     painter.setPen(paint.pen(colour, theme.px(2)))
     painter.setBrush(theme.colour("card"))
     painter.drawEllipse(tip, radius, radius)

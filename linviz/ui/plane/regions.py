@@ -8,8 +8,8 @@ from linviz.ui.widgets.pane import Pane
 
 _HANDLING = f"Click to add a point (up to {MAX_POINTS}), drag to move it, right-click to delete it."
 _KEYS = {
-    "svm": "Rings mark mistakes. Dashes mark where a class leads by the margin Δ = 1.",
-    "softmax": "Rings mark mistakes. Dashes mark where a class is e times as likely as any other.",
+    "svm": "Rings mark mistakes. Thin lines are the margins, Δ = 1.",
+    "softmax": "Rings mark mistakes. On a thin line, a class leads by 1.",
     "knn": "Hatching marks a tied vote.",
 }
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from linviz.state.browser import VIEWS
 from linviz.state.session import Session
+from linviz.ui import theme
 from linviz.ui.common.wording import no_data
 from linviz.ui.widgets.controls import Choice, Segments, Slider, button, label
 from linviz.ui.widgets.layouts import Flow, row
@@ -16,6 +17,7 @@ _PARTS = {
     "validation": ("Validation", "Held-out images, for choosing settings."),
     "test": ("Test (sealed)", "Held back for one final score. Opening it counts as a look."),
 }
+_WIDEST_LEAST = 320
 _SEALED = (
     "The test images are sealed, so that nothing in them can steer your choices. "
     "Opening them counts as a look."
@@ -64,7 +66,8 @@ class BrowserPane(Pane):
         state, data = self._state, self.session.data
         problem, self._rows = data.problem, state.rows
         self.parts.show_value(state.part)
-        roomy = self.width() > 17 * self.fontMetrics().height()
+        roomy = theme.px(250) <= _WIDEST_LEAST
+        self.setMinimumWidth(min(theme.px(250), _WIDEST_LEAST))
         self.parts.buttons["test"].setText(_PARTS["test"][0] if data.sealed and roomy else "Test")
         options: dict[int | None, str] = {None: "All classes"}
         if problem and not state.sealed:
@@ -112,7 +115,7 @@ class BrowserPane(Pane):
             guess = dataset.classes[found[0]]
             tone = "" if found[0] == dataset.labels[index] else "bad"
             tip += f"\nPredicted: {guess}" + ("" if found[1] is None else f", loss {found[1]:.2f}")
-        strong = index == self._selected
+        strong, guess = index == self._selected, "" if self._state.view == "all" else guess
         return Tile(dataset.images[index], name, guess, tone, strong=strong, tip=tip)
 
     def _zoom(self, size: int) -> None:

@@ -16,7 +16,7 @@ from linviz.ui.widgets.pane import Pane
 
 _EPOCHS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 300)
 _FIELDS = {  # The name, the tooltip, and what kind of number it is.
-    "reg": ("Regularization λ", REG_TIP, "automatic slider"),
+    "reg": ("Penalty λ", REG_TIP, "automatic slider"),
     "lr": (
         "Learning rate",
         "The size of each step: too small crawls, too large diverges.",
@@ -90,6 +90,7 @@ class ModelPane(Pane):
     def refresh(self) -> None:
         training = self._training
         settings, plan = training.settings, training.untrained and training.untrained.run.plan
+        self.setMinimumWidth(theme.px(205))
         usual = training.default_plan
         scales: dict[str, Sequence[float]] = {
             "reg": [0, *decades(usual.reg if usual else 1, 4, 4)],

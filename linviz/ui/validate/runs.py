@@ -12,7 +12,7 @@ from linviz.ui.widgets.keys import Legend
 from linviz.ui.widgets.layouts import Flow, row
 from linviz.ui.widgets.matrix import TemplateRows
 from linviz.ui.widgets.pane import Pane
-from linviz.ui.widgets.plot import Line, Plot, round_ticks
+from linviz.ui.widgets.plot import Line, Plot, round_ticks, ticks_within
 
 _QUANTITIES = {
     "validation_accuracy": "Validation accuracy",
@@ -83,7 +83,7 @@ class RunCurvesPane(_Comparing):
         seen = np.concatenate([[0.0], *(line.y for line in lines)])
         loss = self._quantity == "validation_loss"
         y = round_ticks(0, seen.max() or 1, self.plot.tick_count(), "g" if loss else ".0%")
-        self.plot.show_axes((0, end), [t for t in round_ticks(0, end, 5) if t[0] <= end], y, "step")
+        self.plot.show_axes((0, end), ticks_within(0, end, 5), y, "step")
         self.plot.explain = lambda x: "\n".join(
             f"{line.name}: {found[1]:{'.4g' if loss else '.1%'}}"
             for line in lines

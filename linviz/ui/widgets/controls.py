@@ -174,6 +174,8 @@ class Slider(QSlider):
         self.setRange(low, high)
         described(self, name, tip)
         self.colour, self._width = "accent", width
+        self.bend = 1
+        """With 2, small values get more of the track."""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(lambda value: act(value))
 
@@ -197,7 +199,7 @@ class Slider(QSlider):
     def paintEvent(self, event: QPaintEvent) -> None:
         track, span = self._track(), max(1, self.maximum() - self.minimum())
         start, end = (
-            track.x() + track.width() * (value - self.minimum()) / span
+            track.x() + track.width() * (abs(value - self.minimum()) / span) ** (1 / self.bend)
             for value in (max(0, self.minimum()), self.value())
         )
         tone = self.colour if self.isEnabled() else "faint"
@@ -213,6 +215,7 @@ class Slider(QSlider):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
             share = (event.position().x() - self._track().x()) / self._track().width()
+            share = max(0, share) ** self.bend
             self.setValue(self.minimum() + round(share * (self.maximum() - self.minimum())))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -44,7 +44,8 @@ class _Entry(QLineEdit):
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.px(self._width), super().sizeHint().height())
+        needed = self.fontMetrics().horizontalAdvance(self.placeholderText()) + theme.px(20)
+        return QSize(max(theme.px(self._width), needed), super().sizeHint().height())
 
 
 class NumberField(QWidget):
@@ -58,7 +59,7 @@ class NumberField(QWidget):
         whole: bool = False,
         automatic: bool = False,
         slider: bool = False,
-        width: int = 88,
+        width: int = 70,
     ) -> None:
         super().__init__()
         self._act, self._whole, self._automatic = act, whole, automatic
@@ -82,6 +83,7 @@ class NumberField(QWidget):
             self.entry.setText(self._shown)
         if self._automatic:
             self.entry.setPlaceholderText("auto" if derived is None else f"auto: {derived:g}")
+            self.entry.updateGeometry()
         if scale and not self.slider.isSliderDown():
             self._scale, used = scale, (derived or 0) if value is None else value
             nearest = min(range(len(scale)), key=lambda at: abs(scale[at] - used))

@@ -45,6 +45,13 @@ def round_ticks(low: float, high: float, count: int, style: str = ",.10g") -> Ti
     return [(value, format(value, ".3g" if abs(value) >= 1e7 else style)) for value in values]
 
 
+def ticks_within(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:
+    """Round values, for an axis that runs from exactly `low` to exactly `high`."""
+    high = high if high > low else low + 1
+    inside = [tick for tick in round_ticks(low, high, count, style) if low <= tick[0] <= high]
+    return [(low, ""), *inside, (high, "")]
+
+
 class Plot(pg.PlotWidget):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(enableMenu=False)
@@ -81,7 +88,7 @@ class Plot(pg.PlotWidget):
         wanted = span, x, y, title, right, theme.colour("card"), theme.px(100)
         if wanted == self._axes:
             return
-        self._axes, self._title, self._grid = wanted, title, [value for value, _ in y]
+        self._axes, self._title, self._grid = wanted, title, [value for value, words in y if words]
         self.setBackground(theme.colour("card"))
         self.plotItem.setRange(xRange=span, yRange=(y[0][0], y[-1][0]), padding=0)
         self.plotItem.showAxis("right", bool(right))

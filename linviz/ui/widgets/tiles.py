@@ -109,6 +109,8 @@ class Thumbnails(Tiles):
                 painter, below, tile.caption, QColor("white") if tile.strong else "text", size=11
             )
         if tile.tone == "bad":
-            badge = QRectF(frame.x(), frame.y(), side, theme.px(14))
+            badge = QRectF(
+                frame.x(), frame.y(), side if tile.detail else theme.px(14), theme.px(14)
+            )
             painter.fillRect(badge, QColor(170, 50, 0, 225))
-            paint.text(painter, badge, f"✗ {tile.detail}", QColor("white"), size=10)
+            paint.text(painter, badge, f"✗ {tile.detail}".strip(), QColor("white"), size=10)
