@@ -27,7 +27,7 @@ def _look_up(ramp: Bytes, fractions: Floats) -> Bytes:
 def _reach(values: Floats) -> Floats:
     """The size that gets the full colour, for each row. A few outliers do not wash out the rest."""
     sizes = np.abs(values.reshape(len(values), -1))
-    place = int(0.995 * sizes.shape[1])
+    place = int(0.998 * sizes.shape[1])
     reach = np.partition(sizes, place, axis=1)[:, place]
     reach = np.where(reach > 0, reach, sizes.max(axis=1))
     return np.maximum(reach, 1e-30).reshape(-1, *[1] * (values.ndim - 1))

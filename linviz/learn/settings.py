@@ -125,8 +125,10 @@ def make_plan(problem: Problem, settings: Settings) -> Plan:
         # A step is stable below about 1 / curvature. A small batch adds curvature by chance.
         # The mean of uncentred inputs counts for less, or it would stall all other directions.
         bend = spread.variance + (spread.reach - spread.variance) / 2.5 + spread.length / batch
-        curvature = sharpness * bend / kind.pace + 20 * reg
-        lr = round_figure(min(10 * (1 - settings.momentum), 3) / max(curvature, 1e-3))
+        pace = kind.pace * (kind.hinge_pace if settings.loss == "svm" else 1.0)
+        # The bias has an input of 1, so there is some curvature even if all images are alike.
+        curvature = sharpness * max(bend / pace, 1.0) + 20 * reg
+        lr = round_figure(min(10 * (1 - settings.momentum), 3) / curvature)
     if init is None:
         size = _FIRST_SCORES * (margin if settings.loss == "svm" else 1.0)
         init = round_figure(size / math.sqrt(max(spread.length, 1.0)))

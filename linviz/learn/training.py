@@ -13,7 +13,7 @@ from linviz.learn.linear import Linear, objective, predict
 from linviz.learn.losses import Loss
 from linviz.learn.preprocess import Scaler
 from linviz.learn.problem import Problem
-from linviz.learn.settings import Plan, Settings, make_plan
+from linviz.learn.settings import Plan, Settings, make_plan, round_figure
 
 TRAIN_SAMPLE = 1_000
 """Training accuracy during a run is measured on this many images, the same ones each time."""
@@ -135,7 +135,7 @@ def divergence_advice(problem: Problem, settings: Settings, plan: Plan, last: Sn
         cause = "each step overshoots, so the loss grows instead of falling. Lower"
     return (
         f"Diverged at step {last.step:,}: {cause} the learning rate from {plan.lr:g} "
-        f"to about {min(safe, plan.lr / 10):.2g}."
+        f"to about {round_figure(min(safe, plan.lr / 10)):g}."
     )
 
 
@@ -145,7 +145,7 @@ def first_loss_check(settings: Settings, classes: int, first: float) -> str:
     expected = loss.at_zero(classes)
     value = f"{loss.at_zero_formula(classes)} = {expected:.2f}"
     if abs(first - expected) <= 0.03 * expected + 0.005:
-        return f"First data loss {first:.2f}, as expected for {classes} classes ({value})"
+        return f"First data loss {first:.2f}, as expected for {classes} classes: {value}"
     return (
         f"First data loss {first:.2f}, not {value}: that value needs scores near zero, "
         "and these initial weights are too large for that"

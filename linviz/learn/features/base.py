@@ -28,6 +28,8 @@ class Representation(ABC):
     """The default λ for softmax, as a share of the data's largest variance."""
     pace: ClassVar[float] = 1.0
     """The default learning rate, relative to that for pixels."""
+    hinge_pace: ClassVar[float] = 1.0
+    """A further factor on it for the SVM."""
 
     shape: Shape
     """The shape of the images that it takes."""
@@ -84,6 +86,7 @@ class Pixels(Representation):
     unit = "pixel"
     caption = "each row of W as an image"
     reg_share = 9e-5
+    hinge_pace = 0.4  # The hinge fits noise sooner, and a slower run keeps its templates smooth.
 
     @property
     def layout(self) -> Shape:

@@ -50,6 +50,7 @@ class NeighboursPane(Pane):
         self.query.setObjectName("tour:query")
         tip = "Point at a neighbour to see where it differs. Click it to make it the query."
         self.tiles = Tiles("Neighbours", tip)
+        self.tiles.centred = False
         self.tiles.chosen.connect(self._choose)
         self.tiles.pointed.connect(self._show_difference)
         self.votes, self.card = VoteBar(), DifferenceCard(self)

@@ -76,6 +76,7 @@ class Plot(pg.PlotWidget):
         self.plotItem.disableAutoRange()
         self.plotItem.layout.setContentsMargins(0, 8, 4, 0)
         self.plotItem.getAxis("right").unlinkFromView()
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # The grid is part of the background.
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
 
     def tick_count(self) -> int:
@@ -95,6 +96,7 @@ class Plot(pg.PlotWidget):
         for side, ticks in (("bottom", x), ("left", y), ("right", right or [])):
             axis = self.plotItem.getAxis(side)
             axis.setPen(pg.mkPen(None))
+            axis.setTickPen(theme.colour("card"))
             axis.setTextPen(theme.colour("muted"))
             axis.setStyle(tickFont=theme.font(11), tickLength=0, hideOverlappingLabels=False)
             axis.setTicks([ticks])

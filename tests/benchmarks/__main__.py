@@ -1,0 +1,19 @@
+"""Speed and memory on real CIFAR-10. Each part runs in a process of its own.
+
+    python3 tasks.py bench [search] [softmax] [window] [limits]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+
+PARTS = ("search", "softmax", "window", "limits")
+
+if not os.environ.get("LINVIZ_CIFAR10"):
+    sys.exit("Set LINVIZ_CIFAR10 to a CIFAR-10 folder or archive.")
+for part in sys.argv[1:] or PARTS:
+    print(f"\n{part}", flush=True)
+    with tempfile.TemporaryDirectory() as home:
+        command = [sys.executable, "-m", f"tests.benchmarks.{part}"]
+        subprocess.run(command, check=True, env=os.environ | {"LINVIZ_HOME": home})

@@ -1,0 +1,44 @@
+"""10,000 queries against 50,000 images, k = 10, beside faiss and scikit-learn.
+
+The peers' L1 takes many minutes, so it is timed on a sample of the queries and scaled.
+"""
+
+import faiss
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from linviz.learn.search import build_index
+from tests.benchmarks.measure import cifar, say, timed
+
+K = 10
+vectors = cifar().images.reshape(60_000, -1)
+train, queries = np.arange(50_000), vectors[50_000:]
+floats = vectors.astype(np.float32)
+
+
+def own(metric):
+    return build_index(vectors, train, (32, 32, 3), metric).search(queries, K).indices
+
+
+def with_faiss(metric, count):
+    index = faiss.IndexFlat(3072, faiss.METRIC_L1 if metric == "l1" else faiss.METRIC_L2)
+    fitting, _ = timed(lambda: index.add(floats[:50_000]))
+    return fitting, *timed(lambda: index.search(floats[50_000:][:count], K)[1])
+
+
+def with_sklearn(metric, count):
+    model = NearestNeighbors(n_neighbors=K, algorithm="brute", metric=metric, n_jobs=-1)
+    fitting, _ = timed(lambda: model.fit(floats[:50_000]))
+    return fitting, *timed(lambda: model.kneighbors(floats[50_000:][:count])[1])
+
+
+for metric, counts in (("l2", (10_000, 10_000)), ("l1", (500, 256))):
+    seconds, found = timed(lambda metric=metric: own(metric))
+    say(f"{metric}: linviz, index included", f"{seconds:.1f} s")
+    peers = []
+    for peer, count in zip((with_faiss, with_sklearn), counts, strict=True):
+        fitting, searching, theirs = peer(metric, count)
+        peers.append(fitting + searching * len(queries) / count)
+        same = (np.sort(theirs) == np.sort(found[:count])).all(axis=1).mean()
+        say(f"{metric}: {peer.__name__[5:]}, {count:,} queries", f"{peers[-1]:.1f} s, {same:.2%} alike")
+    say(f"{metric}: against the faster peer", f"{min(peers) / seconds:.1f}×")
