@@ -1,6 +1,6 @@
 """Speed and memory on real CIFAR-10. Each part runs in a process of its own.
 
-    python3 tasks.py bench [search] [softmax] [window] [limits]
+python3 tasks.py bench [search] [softmax] [window] [limits]
 """
 
 import os

@@ -40,5 +40,8 @@ for metric, counts in (("l2", (10_000, 10_000)), ("l1", (500, 256))):
         fitting, searching, theirs = peer(metric, count)
         peers.append(fitting + searching * len(queries) / count)
         same = (np.sort(theirs) == np.sort(found[:count])).all(axis=1).mean()
-        say(f"{metric}: {peer.__name__[5:]}, {count:,} queries", f"{peers[-1]:.1f} s, {same:.2%} alike")
+        say(
+            f"{metric}: {peer.__name__[5:]}, {count:,} queries",
+            f"{peers[-1]:.1f} s, {same:.2%} alike",
+        )
     say(f"{metric}: against the faster peer", f"{min(peers) / seconds:.1f}×")

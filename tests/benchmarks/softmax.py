@@ -10,8 +10,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from linviz.learn.linear import predict
 from linviz.learn.folded import scores_of
+from linviz.learn.linear import predict
 from linviz.learn.problem import make_problem
 from linviz.learn.settings import Settings, make_plan
 from linviz.learn.split import SplitSettings
@@ -22,7 +22,11 @@ from tests.benchmarks.measure import cifar, say, timed
 MARK = 0.41
 warnings.simplefilter("ignore")
 dataset = cifar()
-vectors, labels, test = dataset.images.reshape(60_000, -1), dataset.labels, np.arange(50_000, 60_000)
+vectors, labels, test = (
+    dataset.images.reshape(60_000, -1),
+    dataset.labels,
+    np.arange(50_000, 60_000),
+)
 
 
 def own(steps):
@@ -55,7 +59,9 @@ def soonest(name, fit, lengths):
 ours = soonest("linviz, steps", own, (250, 300, 375, 500, 750, 1_000, 1_500))
 lengths = (15, 20, 25, 30, 40, 60)
 theirs = min(
-    soonest(f"scikit-learn, C = {strength:g}, iterations", lambda n, c=strength: peer(n, c), lengths)
+    soonest(
+        f"scikit-learn, C = {strength:g}, iterations", lambda n, c=strength: peer(n, c), lengths
+    )
     for strength in (1.0, 3e-4)
 )
 say("against the sooner of those", f"{theirs / ours:.1f}×")

@@ -77,7 +77,9 @@ class Tiles(Cells):
             side = max(30, min(side, room.height() // -(-count // self.columns) - text))
         spare = room - QSize(side * self.columns, (side + text) * -(-count // self.columns))
         side = max(side, 12)
-        self.first = QRectF(spare.width() // 2 * self.centred, max(0, spare.height() // 2), side, side + text)
+        self.first = QRectF(
+            spare.width() // 2 * self.centred, max(0, spare.height() // 2), side, side + text
+        )
 
     def paint_cell(self, painter: QPainter, index: int, area: QRectF) -> None:
         paint_tile(painter, area.adjusted(_GAP, _GAP, -_GAP, -_GAP), self.tile(index), self.lines)
