@@ -1,0 +1,101 @@
+#!/usr/bin/env python3
+"""Usage: python3 tasks.py TASK [ARGUMENTS]
+
+  run [ARGUMENTS]    open the window, or run a linviz command
+  test [ARGUMENTS]   run the tests; arguments go to pytest
+  lint               check style, format, types and the direction of imports
+  package            build the app into dist/
+  bench [ARGUMENTS]  run the benchmarks
+  screenshots        redraw the pictures in docs/
+
+Each task first installs what it needs into .venv, beside this file.
+"""
+
+import sys
+
+# Before anything that an older Python could stumble over.
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("linviz needs Python 3.11 or newer, and this is Python " + sys.version.split()[0])
+
+import hashlib
+import os
+import subprocess
+import venv
+from pathlib import Path
+
+from tools import system
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+
+EXTRAS = {
+    "run": set(),
+    "test": {"test"},
+    "lint": {"lint"},
+    "package": {"package"},
+    "bench": {"bench"},
+    "screenshots": set(),
+}
+
+
+def python(*arguments: str, folder: Path = ROOT) -> None:
+    subprocess.run([PYTHON, *arguments], cwd=folder, check=True)
+
+
+def prepare(extras: set[str]) -> None:
+    """The stamp holds a digest of what the installation rests on, then the extras installed."""
+    stamp = VENV / "linviz-installed.txt"
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
+    recorded = stamp.read_text().split() if stamp.exists() and PYTHON.exists() else []
+    if not recorded:  # New, cut short, or its Python has been removed.
+        venv.create(VENV, clear=not PYTHON.exists(), with_pip=True, symlinks=os.name != "nt")
+    installed = set(recorded[1:]) if digest in recorded else None
+    if installed is not None and extras <= installed:
+        return
+    print(f"Installing into {VENV}. The first time takes a minute or two.", file=sys.stderr)
+    target = f".[{','.join(sorted(extras))}]" if extras else "."
+    python("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target)
+    stamp.write_text(" ".join([digest, *sorted(extras | (installed or set()))]))
+
+
+def perform(task: str, arguments: list[str]) -> None:
+    if task == "run":  # In the caller's folder, where relative paths have their meaning.
+        python("-P", "-m", "linviz", *arguments, folder=Path.cwd())
+    elif task == "test":
+        python("-m", "pytest", *arguments)
+    elif task == "lint":
+        python("-m", "ruff", "check")
+        python("-m", "ruff", "format", "--check")
+        python("-m", "mypy")
+        subprocess.run([PROGRAMS / "lint-imports"], cwd=ROOT, check=True)
+    elif task == "package":
+        python("-m", "PyInstaller", "--noconfirm", "--clean", "--log-level=WARN", "linviz.spec")
+        python("-m", "tools.archives")
+    elif task == "bench":
+        python("-m", "tests.benchmarks", *arguments)
+    elif task == "screenshots":
+        python("tools/screenshots.py", *arguments)
+
+
+def main(arguments: list[str]) -> int:
+    task = arguments[0] if arguments else ""
+    if task not in EXTRAS:
+        asked = task in ("-h", "--help")
+        print(__doc__, file=sys.stdout if asked else sys.stderr)
+        return 0 if asked else 2
+    try:
+        if sys.platform == "linux":
+            system.provide(system.missing(freezing=task == "package"))
+        prepare(EXTRAS[task])
+        perform(task, arguments[1:])
+    except subprocess.CalledProcessError as error:  # The program has said why.
+        return error.returncode
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
