@@ -19,6 +19,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 
 import hashlib
 import os
+import shutil
 import subprocess
 import venv
 from pathlib import Path
@@ -48,9 +49,10 @@ def prepare(extras: set[str]) -> None:
     """The stamp holds a digest of what the installation rests on, then the extras installed."""
     stamp = VENV / "linviz-installed.txt"
     digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
-    recorded = stamp.read_text().split() if stamp.exists() and PYTHON.exists() else []
-    if not recorded:  # New, cut short, or its Python has been removed.
+    # It may be new, its making may have been cut short, or its Python may have been removed.
+    if not (PYTHON.exists() and shutil.which("pip", path=PROGRAMS)):
         venv.create(VENV, clear=not PYTHON.exists(), with_pip=True, symlinks=os.name != "nt")
+    recorded = stamp.read_text().split() if stamp.exists() else []
     installed = set(recorded[1:]) if digest in recorded else None
     if installed is not None and extras <= installed:
         return

@@ -1,0 +1,73 @@
+"""PyInstaller's recipe for the windowed, one-folder app. Build with `python3 tasks.py package`."""
+
+import sys
+from pathlib import Path
+
+from PyInstaller.building.api import COLLECT, EXE, PYZ
+from PyInstaller.building.build_main import Analysis
+from PyInstaller.building.osx import BUNDLE
+
+ROOT, WORK = Path(SPECPATH), Path(workpath)  # noqa: F821 (PyInstaller defines both.)
+sys.path.insert(0, str(ROOT))
+
+from linviz.version import __version__  # noqa: E402
+from tools import contents, icons, notices  # noqa: E402
+
+analysis = Analysis(
+    [str(ROOT / "linviz" / "__main__.py")],
+    pathex=[str(ROOT)],
+    datas=[(str(ROOT / "resources"), "linviz/resources")],
+    excludes=contents.UNUSED_MODULES,
+)
+if sys.platform == "linux":
+    analysis.exclude_system_libraries(list_of_exceptions=contents.CARRIED_LIBRARIES)
+binaries, datas = contents.prune(analysis.binaries), contents.prune(analysis.datas)
+
+licences = WORK / "Bundled libraries.txt"
+licences.write_text(notices.collect(analysis.pure, binaries), encoding="utf-8")
+datas.append((f"linviz/resources/licences/{licences.name}", str(licences), "DATA"))
+
+if sys.platform == "linux":
+    binaries = [contents.without_debug_symbols(binary, WORK) for binary in binaries]
+
+# PyInstaller converts this to .ico or .icns.
+icon = str(icons.render(1024, WORK / "linviz.png"))
+
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="linviz",
+    console=False,
+    icon=None if sys.platform == "linux" else icon,
+    upx=False,
+)
+folder = COLLECT(program, binaries, datas, name="linviz", upx=False)
+
+if sys.platform == "darwin":
+    EXPERIMENT = "org.linviz.experiment"
+    BUNDLE(
+        folder,
+        name="linviz.app",
+        icon=icon,
+        bundle_identifier="org.linviz.linviz",
+        version=__version__,
+        info_plist={
+            "LSApplicationCategoryType": "public.app-category.education",
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "linviz experiment",
+                    "CFBundleTypeRole": "Editor",
+                    "LSItemContentTypes": [EXPERIMENT],
+                }
+            ],
+            "UTExportedTypeDeclarations": [
+                {
+                    "UTTypeIdentifier": EXPERIMENT,
+                    "UTTypeDescription": "linviz experiment",
+                    "UTTypeConformsTo": ["public.data"],
+                    "UTTypeTagSpecification": {"public.filename-extension": ["linviz"]},
+                }
+            ],
+        },
+    )

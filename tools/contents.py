@@ -1,0 +1,92 @@
+"""What the frozen app leaves out. Names are paths inside the app, on any of the three systems."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from tools.system import XCB_HELPERS
+
+# As PyInstaller lists a file: its name in the app, its source, and its kind.
+Entry = tuple[str, str, str]
+
+# Each is imported by some library only if it is there, or only by code that linviz never calls.
+UNUSED_MODULES = [
+    "PIL.AvifImagePlugin",
+    "PIL.ImageTk",
+    "PIL._avif",
+    "PIL._imagingft",
+    "PySide6.QtDBus",
+    "PySide6.QtNetwork",
+    "PySide6.QtTest",
+    "PySide6.QtUiTools",
+    "_distutils_hack",
+    "curses",
+    "matplotlib",
+    "pkg_resources",
+    "pygments",
+    "pytest",
+    "readline",  # GPL
+    "scipy",
+    "setuptools",
+    "sqlite3",
+    "tkinter",
+]
+
+# From a Linux system's own libraries, the app takes only these. The names of Python's differ
+# between distributions. All others must be the user's: see `system.DESKTOP_LIBRARIES`.
+CARRIED_LIBRARIES = [
+    *XCB_HELPERS,
+    *("libbz2.*", "libcrypto.*", "libexpat.*", "libffi.*", "liblzma.*", "libmpdec.*"),
+    *("libssl.*", "libuuid.*"),
+]
+
+_QT_LIBRARIES = {
+    *("Core", "DBus", "Gui", "OpenGL", "OpenGLWidgets", "Svg", "Widgets"),
+    *("WaylandClient", "WaylandEglClientHwIntegration", "XcbQpa"),
+}
+_QT_PLUGINS = re.compile(
+    r"""platforms/(lib)?q(xcb|wayland|offscreen|windows|cocoa)
+      | platformthemes/                                   # Native dialogs, and dark mode.
+      | platforminputcontexts/lib(compose|ibus)           # Not the virtual keyboard, which is GPL.
+      | iconengines/
+      | imageformats/(lib)?q(svg|jpeg)                    # Icons, and pasted pictures.
+      | wayland-(decoration-client/|shell-integration/libxdg|.*-client/.*wayland-egl)
+    """,
+    re.VERBOSE,
+)
+_UNUSED_FILES = re.compile(
+    r"""PySide6/(Qt/)?translations/
+      | opengl32sw\.dll
+      | pyqtgraph/(colors/maps|icons/peegee)/
+      | linviz/resources/launcher/
+    """,
+    re.VERBOSE,
+)
+
+
+def _is_needed(name: str) -> bool:
+    name = name.replace("\\", "/")
+    if plugin := re.match(r"PySide6/(?:Qt/)?plugins/(.*)", name):
+        return bool(_QT_PLUGINS.match(plugin[1]))
+    if library := re.search(r"(?:^|/)(?:lib)?Qt6?(\w+)\.(?:so|dll|framework)", name):
+        return library[1] in _QT_LIBRARIES
+    return not _UNUSED_FILES.search(name)
+
+
+def prune(entries: list[Entry]) -> list[Entry]:
+    """A link goes with its target, which PyInstaller gives as its source."""
+    return [
+        (name, source, kind)
+        for name, source, kind in entries
+        if _is_needed(name) and (kind != "SYMLINK" or _is_needed(source))
+    ]
+
+
+def without_debug_symbols(binary: Entry, scratch: Path) -> Entry:
+    """Python's own, which may be 25 MB. The libraries in wheels do not all survive `strip`."""
+    name, source, kind = binary
+    if kind == "SYMLINK" or not re.match(r"libpython|.*lib-dynload/", name):
+        return binary
+    stripped = scratch / Path(name).name
+    subprocess.run(["strip", "--strip-debug", "-o", stripped, source], check=True)
+    return name, str(stripped), kind

@@ -1,0 +1,57 @@
+"""The licence texts of what the frozen app bundles, taken from the very files that go into it."""
+
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+
+from tools.contents import Entry
+
+# A title, and the files that hold the terms.
+Notice = tuple[str, list[Path]]
+
+_LICENCE_FILE = re.compile(r"\.dist-info/(licenses/|LICEN[CS]E|COPYING|NOTICE)", re.IGNORECASE)
+_WITHOUT_TEXT = {"linviz", "pyside6", "pyside6_essentials", "shiboken6"}  # See Notices.txt.
+
+
+def _python() -> Notice:
+    folder = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
+    return f"Python {platform.python_version()}", [Path(folder, "LICENSE.txt")]
+
+
+def _distributions(modules: list[Entry]) -> Iterator[Notice]:
+    owners = metadata.packages_distributions()
+    names = {owner for module, _, _ in modules for owner in owners.get(module.split(".")[0], [])}
+    for name in sorted(names | {"pyinstaller"}, key=str.lower):  # Its bootloader is the program.
+        found = metadata.distribution(name)
+        files = [Path(file.locate()) for file in found.files if _LICENCE_FILE.search(str(file))]
+        if not files and name.lower() not in _WITHOUT_TEXT:
+            raise LookupError(f"{name} is bundled, but has no licence text")
+        yield f"{name} {found.version}", files
+
+
+def _debian_packages(binaries: list[Entry]) -> Iterator[Notice]:
+    packages = set()
+    for _, source, _ in binaries:
+        if source.startswith(("/lib", "/usr/lib")):
+            tail = Path(*Path(source).parts[-2:])  # dpkg may know it under /lib or /usr/lib.
+            owners = subprocess.check_output(["dpkg-query", "--search", f"*/{tail}"], text=True)
+            packages.add(owners.split(":")[0])
+    for package in sorted(packages):
+        yield package, [Path("/usr/share/doc", package, "copyright")]
+
+
+def collect(modules: list[Entry], binaries: list[Entry]) -> str:
+    notices = [_python(), *_distributions(modules)]
+    if shutil.which("dpkg-query"):
+        notices += _debian_packages(binaries)
+    sections = ["This build holds:\n\n" + "\n".join(f"  {title}" for title, _ in notices)]
+    for title, files in notices:
+        texts = (file.read_text(encoding="utf-8", errors="replace").strip() for file in files)
+        sections += [f"─── {title} ───\n\n{text}" for text in texts]
+    return "\n\n".join(sections) + "\n"
