@@ -7,10 +7,11 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from linviz.state.tour import Tour
+from linviz.ui import theme
 from linviz.ui.validate import Validate
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import Caption, button, label, set_role
-from linviz.ui.widgets.layouts import Flow, column
+from linviz.ui.widgets.layouts import Flow, Split, column
 from linviz.ui.workbench import Workbench
 
 
@@ -74,6 +75,8 @@ class TourBench(Workbench):
         self.show_workspace(step.workspace)
         if step.page and (validate := self.findChild(Validate)):
             validate.show_page(step.page)
+        if curves := self.findChild(Split, "curves"):  # No step needs them, and images come first.
+            curves.setVisible(self.height() > theme.px(800))
         self.ring.target = self.findChild(QWidget, f"tour:{step.control}")
         self.ring.follow()
 

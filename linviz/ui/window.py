@@ -81,6 +81,7 @@ class Window(QMainWindow):
             self.tour = TourBench(self.end_tour)
             self.tour.export_wanted.connect(self.exporter.offer)
             self._benches.setCurrentIndex(self._benches.addWidget(self.tour))
+            self.tour.next.setFocus()
 
     def end_tour(self) -> None:
         if tour := self.tour:

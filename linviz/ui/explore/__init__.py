@@ -11,5 +11,5 @@ from linviz.ui.widgets.layouts import Split
 
 def build(session: Session) -> QWidget:
     curves = Split("curves", True, (LossPane(session), 54), (AccuracyPane(session), 46))
-    panes = (NeighboursPane(session), 38), (TemplatesPane(session), 30), (curves, 32)
+    panes = (NeighboursPane(session), 38), (TemplatesPane(session), 33), (curves, 29)
     return Split("explore", False, *panes)

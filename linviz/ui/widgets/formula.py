@@ -18,7 +18,7 @@ def number(value: float, digits: int = 2) -> str:
     """With a true minus sign, and never as −0.00."""
     if abs(value) >= 1e5:
         return f"{value:.2g}".replace("-", "−")
-    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
+    return f"{round(float(value), digits) + 0.0:.{digits}f}".replace("-", "−")
 
 
 def term(value: float, sign: int = 1) -> str:

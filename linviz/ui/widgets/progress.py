@@ -19,9 +19,9 @@ class JobBar(QWidget):
         self._job, self._since = 0, 0.0
         self._caption = Caption(width=120, right=True)
         self._bar = QProgressBar(textVisible=False, maximum=1000)
-        cancel = button("Cancel", "Stop this work. Nothing else is lost.", slot.cancel)
-        cancel.setStyleSheet("padding: 1px 10px")
-        self.setLayout(row((self._caption, 2), (self._bar, 1), cancel, gap=8))
+        self.cancel = button("Cancel", "Stop this work. Nothing else is lost.", slot.cancel)
+        self.cancel.setStyleSheet("padding: 1px 10px")
+        self.setLayout(row((self._caption, 2), (self._bar, 1), self.cancel, gap=8))
         self.hide()
         slot.changed.connect(self._follow)
 

@@ -1,0 +1,66 @@
+import gc
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QThread
+from PySide6.QtWidgets import QApplication
+
+from linviz.files.library import Location, open_dataset
+from linviz.learn.work import one_blas_thread
+from linviz.ui.window import Window
+from tests.files.mirror import serving
+from tests.ui.user import User
+
+
+@pytest.fixture(scope="session")
+def clothes(tmp_path_factory):
+    """600 real images in colour, 14 × 14, of which the last 100 are for testing."""
+    bundled = open_dataset(Location("fashion-small"))
+    tints = np.random.default_rng(0).uniform(0.6, 1, (600, 1, 1, 3))
+    images = (bundled.images[:600, ::2, ::2] * tints).astype(np.uint8)
+    labels, path = bundled.labels[:600], tmp_path_factory.mktemp("data") / "clothes.npz"
+    np.savez(
+        path,
+        x_train=images[:400],
+        y_train=labels[:400],
+        x_val=images[400:500],
+        y_val=labels[400:500],
+        x_test=images[500:],
+        y_test=labels[500:],
+        class_names=bundled.classes,
+    )
+    return path
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    with serving(monkeypatch) as server:
+        yield server
+
+
+@pytest.fixture
+def start(qtbot, mirror):
+    """Opens windows, which can reach no real mirror. A leaked thread or window fails the test."""
+    users, threads = [], threading.active_count()
+
+    def open_window(*arguments, **options):
+        users.append(User(qtbot, *arguments, **options))
+        return users[-1]
+
+    gc.disable()  # As in the app: Qt's objects must not be collected on a worker's thread.
+    with one_blas_thread():
+        yield open_window
+        for user in users:
+            user.window.close()
+            assert not [t for t in user.window.findChildren(QThread) if t.isRunning()]
+            user.quit()
+    gc.enable()
+    gc.collect()
+    assert not [w for w in QApplication.topLevelWidgets() if isinstance(w, Window)]
+    qtbot.waitUntil(lambda: len([t for t in threading.enumerate() if not t.daemon]) <= threads)
+
+
+@pytest.fixture
+def user(start, clothes):
+    return start(place=clothes)

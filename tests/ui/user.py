@@ -1,0 +1,158 @@
+"""Works a real window with the mouse and the keyboard."""
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication
+
+from linviz.files.drafts import Drafts
+from linviz.files.preferences import Preferences
+from linviz.ui.validate import Validate
+from linviz.ui.widgets.pane import Pane
+from linviz.ui.window import Window
+
+Key, LEFT, RIGHT = Qt.Key, Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+_PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+def _surface(widget):
+    return widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
+
+
+def _point(widget, place):
+    return widget.rect().center() if place is None else QPointF(place).toPoint()
+
+
+class User:
+    def __init__(self, qtbot, home=None, place=None, size=(1280, 720)):
+        """With a home folder, work and preferences are kept between windows."""
+        self.qtbot = qtbot
+        self.window = Window(
+            Preferences(home and home / "preferences.json"), Drafts(home and home / "drafts")
+        )
+        self.session, self.bench = self.window.session, self.window.own
+        self.toolbar, self.browser, self.model = (
+            self.bench.toolbar,
+            self.bench.browser,
+            self.bench.model,
+        )
+        self.window.showNormal()
+        self.window.resize(*size)
+        self.window.activateWindow()
+        self.window.opener.open(place) if place else self.window.documents.resume()
+        self.settle()
+
+    def quit(self):
+        if self.window.isVisible():
+            self.window.close()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def until(self, holds):
+        self.qtbot.waitUntil(lambda: bool(holds()), timeout=120_000)
+
+    def settle(self):
+        """Wait until all jobs have ended and all panes have redrawn."""
+        for _ in range(2):
+            self.qtbot.wait(1)
+            self.until(lambda: self.session.idle and self.window.bench.session.idle)
+        for pane in self.window.bench.panes():
+            pane.settle()
+        self.qtbot.wait(1)
+
+    def pane(self, title):
+        (found,) = (p for p in self.window.bench.findChildren(Pane) if p.title == title)
+        return found
+
+    def notice(self, topic="error"):
+        shown = self.bench.notices.shown.get(topic)
+        return shown.words.text() if shown else ""
+
+    def click(self, widget, place=None, button=LEFT, wait=True):
+        assert widget.isVisible() and widget.isEnabled()
+        QTest.mouseClick(_surface(widget), button, _PLAIN, _point(widget, place))
+        self.settle() if wait else self.qtbot.wait(1)
+
+    def click_cell(self, grid, index):
+        grid.reveal(index)
+        self.click(grid, grid.area_of(index).center())
+
+    def tick(self, box):
+        self.click(box, QPoint(8, box.height() // 2))
+
+    def hover(self, widget, place=None, held=Qt.MouseButton.NoButton):
+        at, surface = QPointF(_point(widget, place)), _surface(widget)
+        none = Qt.MouseButton.NoButton
+        event = QMouseEvent(QEvent.Type.MouseMove, at, surface.mapToGlobal(at), none, held, _PLAIN)
+        QApplication.sendEvent(surface, event)
+
+    def drag(self, widget, start, end):
+        QTest.mousePress(widget, LEFT, _PLAIN, _point(widget, start))
+        self.hover(widget, end, LEFT)
+        QTest.mouseRelease(widget, LEFT, _PLAIN, _point(widget, end))
+        self.settle()
+
+    def slide(self, slider, share):
+        self.click(slider, QPoint(round(share * (slider.width() - 1)), slider.height() // 2))
+
+    def press(self, widget, *keys):
+        widget.setFocus()
+        for key in keys:
+            QTest.keyClick(widget, key)
+            QApplication.processEvents()
+        self.settle()
+
+    def shortcut(self, keys):
+        QTest.keySequence(self.window, QKeySequence(keys))
+        self.settle()
+
+    def type(self, field, words):
+        field.entry.setFocus()
+        field.entry.selectAll()
+        QTest.keyClick(field.entry, Key.Key_Delete)
+        QTest.keyClicks(field.entry, words)
+        self.press(field.entry, Key.Key_Return)
+
+    def choose(self, choice, start):
+        """Open a drop-down list, and take the line that starts so."""
+        at = choice.findText(start, Qt.MatchFlag.MatchStartsWith)
+        assert at >= 0, [choice.itemText(n) for n in range(choice.count())]
+        self.click(choice, wait=False)
+        for key in (Key.Key_Home, *[Key.Key_Down] * at, Key.Key_Return):
+            QTest.keyClick(choice.view(), key)
+        self.settle()
+
+    def menu(self, *titles):
+        """A path through the menus, each title by its start."""
+        menu = self.window.menuBar()
+        for title in titles:
+            action = next(a for a in menu.actions() if a.text().replace("&", "").startswith(title))
+            if action.menu():
+                menu = action.menu()
+                menu.aboutToShow.emit()
+        assert action.isEnabled()
+        action.activate(QAction.ActionEvent.Trigger)
+        self.settle()
+
+    def will_pick(self, path):
+        """The answer to the next file dialogs."""
+        self.window.picker._ask = lambda *_: path
+        return path
+
+    def drop(self, *paths):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(QPoint(300, 300), Qt.DropAction.CopyAction, content, LEFT, _PLAIN)
+            QApplication.sendEvent(self.window, event)
+        self.settle()
+
+    def go_to(self, workspace, page=None):
+        self.click(self.toolbar.tabs.buttons[workspace])
+        if page:
+            self.click(self.bench.findChild(Validate).tabs.buttons[page])
+
+    def train(self):
+        self.slide(self.toolbar.speed, 1)
+        self.click(self.toolbar.train)
+        return self.session.training.run
