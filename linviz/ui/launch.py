@@ -27,10 +27,7 @@ from linviz.ui.faults import Faults
 from linviz.ui.self_check import check_window
 from linviz.ui.window import Window
 
-_NO_DISPLAY = (
-    "There is no display to open the window on. Start linviz from a desktop; "
-    "the commands info, knn, train, cv and convert need none."
-)
+_WITHOUT_A_WINDOW = "The commands info, knn, train, cv and convert need no display."
 
 
 class _Application(QApplication):
@@ -48,16 +45,18 @@ def _application() -> QApplication:
         return running
     variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, variables)):
-        raise LinvizError(_NO_DISPLAY)
+        raise LinvizError(
+            "There is no display to open the window on. "
+            f"Start linviz from a desktop. {_WITHOUT_A_WINDOW}"
+        )
     heard: list[str] = []
 
     def listen(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
-            print(
-                f"linviz: {_NO_DISPLAY} Qt says: {heard[0] if heard else message}",
-                file=sys.stderr,
-                flush=True,
-            )
+            # The first warning has the cause: no display, or a missing library.
+            cause = (heard[0] if heard else message).strip().rstrip(".")
+            words = f"The window cannot be opened. Qt says: {cause}. {_WITHOUT_A_WINDOW}"
+            print(f"linviz: {words}", file=sys.stderr, flush=True)
             os._exit(1)
         heard.append(message)
 

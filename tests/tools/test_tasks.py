@@ -1,0 +1,66 @@
+"""The task runner, with the programs that it would start recorded instead."""
+
+import runpy
+import subprocess
+import sys
+
+import pytest
+
+import tasks
+from tools import system
+
+
+@pytest.fixture
+def started(monkeypatch):
+    commands = []
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: commands.append(command))
+    return commands
+
+
+def test_it_installs_again_only_for_a_new_extra_or_a_changed_project(
+    started, monkeypatch, tmp_path
+):
+    for name in ("ROOT", "VENV"):
+        monkeypatch.setattr(tasks, name, tmp_path)
+    monkeypatch.setattr(tasks.venv, "create", lambda *_, **__: None)
+    (tmp_path / "pyproject.toml").write_text("one")
+    for extras in (set(), set(), {"test"}, {"lint"}, {"test"}, set()):
+        tasks.prepare(extras)
+    (tmp_path / "pyproject.toml").write_text("two")
+    for extras in ({"lint"}, {"test"}, {"lint"}):
+        tasks.prepare(extras)
+    targets = [command[-1] for command in started]
+    assert targets == [".", ".[test]", ".[lint]", ".[lint]", ".[test]"]
+
+
+def test_an_old_python_is_refused(monkeypatch):
+    monkeypatch.setattr(sys, "version_info", (3, 10, 12))
+    with pytest.raises(SystemExit, match=r"needs Python 3\.11 or newer"):
+        runpy.run_path(tasks.__file__)
+
+
+def test_an_unknown_task_gets_the_list_of_tasks(capsys):
+    assert tasks.main(["dance"]) == 2
+    usage = capsys.readouterr().err
+    assert all(f"\n  {task} " in usage for task in tasks.EXTRAS)
+
+
+@pytest.mark.parametrize(
+    ("user", "answer", "program"), [(0, None, "env"), (1000, "y", "sudo"), (1000, "n", None)]
+)
+def test_apt_is_run_for_root_or_with_consent(started, monkeypatch, capsys, user, answer, program):
+    monkeypatch.setattr(system.shutil, "which", lambda name: name)
+    monkeypatch.setattr(system.os, "geteuid", lambda: user, raising=False)
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda _: answer)
+    system.provide({"libEGL.so.1": "libegl1"})
+    installs = [(command[0], command[-1]) for command in started if "install" in command]
+    assert installs == ([(program, "libegl1")] if program else [])
+    assert "libegl1" in capsys.readouterr().err
+
+
+def test_without_apt_the_libraries_are_named(started, monkeypatch, capsys):
+    monkeypatch.setattr(system.shutil, "which", lambda _: None)
+    system.provide({"libEGL.so.1": "libegl1"})
+    assert started == []
+    assert "libEGL.so.1" in capsys.readouterr().err
