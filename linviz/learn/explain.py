@@ -13,6 +13,8 @@ LECTURE_CLASSES = ("cat", "car", "frog")
 LECTURE_SCORES = ((3.2, 5.1, -1.7), (1.3, 4.9, 2.0), (2.2, 2.5, -3.1))
 """The lecture's worked example: the scores of a cat, a car and a frog image."""
 
+_AGREEMENT = 1e-5
+
 
 @dataclass(frozen=True, eq=False)
 class Chain:
@@ -85,16 +87,23 @@ class GradientCheck:
     numerical: Floats
     on_hinge: int
     """How many probes were left out because they crossed a hinge, where no derivative exists."""
+    rounding: float = 0.0
+    """How far rounding alone may move a numerical slope."""
 
     @property
     def error(self) -> float:
-        """The relative error of the probes as a whole."""
-        size = np.linalg.norm(self.analytic) + np.linalg.norm(self.numerical)
+        """The relative error of the probes as a whole.
+
+        The slopes of a very sure softmax are smaller than a nudge can resolve, so the size that
+        the error is relative to has a floor.
+        """
+        floor = self.rounding * len(self.analytic) ** 0.5 / _AGREEMENT
+        size = max(float(np.linalg.norm(self.analytic) + np.linalg.norm(self.numerical)), floor)
         return float(np.linalg.norm(self.analytic - self.numerical) / size) if size else 0.0
 
     @property
     def agrees(self) -> bool:
-        return len(self.analytic) > 0 and self.error < 1e-5
+        return len(self.analytic) > 0 and self.error < _AGREEMENT
 
 
 def check_gradient(
@@ -103,7 +112,7 @@ def check_gradient(
     """Compare the gradient with (L(W + h) − L(W − h)) / 2h, for a seeded sample of the weights."""
     exact = Linear(model.weights.astype(np.float64), model.bias.astype(np.float64))
     batch, labels = PlainBatch(x[None]), np.array([label])
-    gradient = objective(exact, batch, labels, loss, reg).gradient.weights
+    found = objective(exact, batch, labels, loss, reg)
     h = 1e-5 / max(1.0, float(np.abs(x).max()))
     random = np.random.RandomState(0)
     pairs, on_hinge = [], 0
@@ -115,6 +124,7 @@ def check_gradient(
         if isinstance(loss, Svm) and not np.array_equal(up.gradient.bias, down.gradient.bias):
             on_hinge += 1
         else:
-            pairs.append((gradient[place], (up.total - down.total) / (2 * h)))
+            pairs.append((found.gradient.weights[place], (up.total - down.total) / (2 * h)))
     analytic, numerical = np.array(pairs).reshape(-1, 2).T
-    return GradientCheck(analytic, numerical, on_hinge)
+    rounding = 2 * float(np.spacing(max(1.0, found.total))) / h
+    return GradientCheck(analytic, numerical, on_hinge, rounding)

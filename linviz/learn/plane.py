@@ -132,9 +132,13 @@ def neighbours_across(points: Floats, xs: Floats, ys: Floats, k: int, metric: st
     """Rows × columns × k: the nearest points, in no order, to each place of a grid."""
     count, k = len(points), min(k, len(points))
     own, across, down = (np.rint(v * _UNITS).astype(np.int32) for v in (points, xs, ys))
+    columns = differences(across[:, None], own[:, 0], metric)
+    rows = differences(down[:, None], own[:, 1], metric)
+    # 32 bits are faster, and enough unless the view is far wider than it is tall.
+    if (int(columns.max()) + int(rows.max()) + 1) * count >= 2**31:
+        columns, rows = columns.astype(np.int64), rows.astype(np.int64)
     # With the index in the last place, equal distances put the lower index first.
-    columns = differences(across[:, None], own[:, 0], metric) * count + np.arange(count, dtype="i4")
-    keys = differences(down[:, None], own[:, 1], metric)[:, None] * count + columns
+    keys = rows[:, None] * count + (columns * count + np.arange(count, dtype=np.int32))
     keys.partition(k - 1, axis=-1)
     return keys[..., :k] % count
 
