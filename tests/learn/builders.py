@@ -1,0 +1,75 @@
+"""Small problems held in memory, and answers worked out without linviz's own code."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from linviz.learn.dataset import Dataset
+from linviz.learn.problem import make_problem
+from linviz.learn.run import new_run, run_checkpoints
+from linviz.learn.settings import Settings
+from linviz.learn.split import SplitSettings
+from linviz.learn.training import train
+from linviz.learn.work import one_blas_thread
+from tests.files.builders import pictures
+
+
+def dataset_of(images, labels, origin=None, classes=None):
+    labels = np.asarray(labels, np.intp)
+    origin = np.zeros(len(labels), np.intp) if origin is None else np.asarray(origin, np.intp)
+    names = tuple(f"class {label}" for label in range(classes or labels.max() + 1))
+    return Dataset("the set", np.asarray(images, np.uint8), labels, names, origin)
+
+
+def noise(*shape, seed=0):
+    return np.random.RandomState(seed).randint(0, 256, shape, np.uint8)
+
+
+def blurred(count, shape=(6, 6, 3), classes=3, seed=0):
+    """Images whose classes overlap, so that a classifier gets some right and some wrong."""
+    images, labels = pictures(count, shape, classes, seed)
+    return (0.08 * images + 0.92 * noise(count, *shape, seed=seed)).astype(np.uint8), labels
+
+
+def problem_of(images, labels, features="pixels", **split):
+    return make_problem(dataset_of(images, labels), SplitSettings(**split), features)
+
+
+def line_problem(values, labels, **split):
+    """Images of one pixel in file order, whose distances can be worked out by eye."""
+    return problem_of(np.reshape(values, (-1, 1, 1, 1)), labels, ordered=True, **split)
+
+
+def trained(problem, settings=None, *, timeline=False, **fields):
+    """A finished run. Without `timeline`, only its last state is evaluated."""
+    settings = settings or Settings(**fields)
+    with one_blas_thread():
+        run = new_run(problem, settings)
+        kept = run_checkpoints(problem, run.plan) if timeline else ()
+        for snapshot in train(problem, settings, run.plan, kept):
+            run.history.record(snapshot)
+    return run
+
+
+def scipy_neighbours(vectors, rows, queries, k, metric):
+    """Indices and totals by SciPy's distances, in float64, which holds them exactly."""
+    every = cdist(queries, vectors[rows], {"l1": "cityblock", "l2": "sqeuclidean"}[metric])
+    order = np.argsort(every, axis=1, kind="stable")[:, :k]
+    return rows[order], np.take_along_axis(every, order, axis=1)
+
+
+def finite_differences(function, values, h=1e-6):
+    """The slope of `function` along each entry of `values`."""
+    nudges = h * np.eye(values.size).reshape(-1, *values.shape)
+    slopes = [(function(values + nudge) - function(values - nudge)) / (2 * h) for nudge in nudges]
+    return np.reshape(slopes, values.shape)
+
+
+def hinge(scores, label, delta=1.0):
+    return sum(max(0, s - scores[label] + delta) for j, s in enumerate(scores) if j != label)
+
+
+def cross_entropy(scores, label):
+    return np.logaddexp.reduce(scores) - scores[label]
+
+
+ONE_LOSS = {"softmax": cross_entropy, "svm": hinge}

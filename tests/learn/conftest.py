@@ -1,0 +1,28 @@
+import pytest
+
+from linviz.files.library import Location, open_dataset
+from linviz.learn.losses import LOSSES
+from linviz.learn.neighbours import METRICS
+from linviz.learn.problem import make_problem
+from tests.learn.builders import blurred, problem_of
+
+
+@pytest.fixture(params=LOSSES)
+def loss(request):
+    return request.param
+
+
+@pytest.fixture(params=METRICS)
+def metric(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def problem():
+    """Three overlapping classes of 6 × 6 colour images."""
+    return problem_of(*blurred(420), train=300, val=60, test=60)
+
+
+@pytest.fixture(scope="session")
+def fashion():
+    return make_problem(open_dataset(Location.of("fashion-small")))
