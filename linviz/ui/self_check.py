@@ -1,5 +1,6 @@
 """Works the real window as a user would, and verifies what it shows."""
 
+import importlib
 import sys
 import time
 from collections.abc import Callable
@@ -19,6 +20,8 @@ from linviz.ui.window import Window
 
 _PATIENCE = 120
 _LEAST_ACCURACY = 0.8
+# Downloads and some photos load these late, so nothing else here would miss them.
+_LATE_MODULES = ("ssl", "requests", "pooch", "pi_heif", "PIL.ImageCms")
 
 
 def _require(holds: object, what: str) -> None:
@@ -26,7 +29,16 @@ def _require(holds: object, what: str) -> None:
         raise LinvizError(f"The check failed: {what}.")
 
 
+def _check_late_modules() -> None:
+    for name in _LATE_MODULES:
+        try:
+            importlib.import_module(name)
+        except ImportError as error:
+            raise LinvizError(f"The check failed: {name} cannot be loaded: {error}.") from error
+
+
 def check_window(window: Window, screenshot: Path | None) -> list[str]:
+    _check_late_modules()
     session, bench = window.session, window.own
     trouble: list[object] = []
     session.failed.connect(trouble.append)
