@@ -114,8 +114,9 @@ class Documents(QObject):
             if location.is_path and path.suffix.lower() == SUFFIX:
                 self._start(lambda job: self._read_experiment(path, job), f"Opening {path.name}")
             elif location.is_path and path.is_file() and holds_weights(path):
+                if self._session.data.card is None:
+                    raise LinvizError(f"{path.name} holds weights. Open their images first.")
                 self._session.import_weights(path)
-                self._never_empty()
             else:
                 self.open_data(location)
         except LinvizError as error:
@@ -261,15 +262,18 @@ class Documents(QObject):
         self._leave()
         self._autosaving.start(lambda _: self._drafts.flush(), cancel=False)
 
-    @Slot()
-    def _never_empty(self) -> None:
-        if (
-            self._session.data.card is None
-            and not self._session.data.loading.busy
-            and not self._key
-        ):
+    @Slot(object)
+    def _never_empty(self, error: LinvizError) -> None:
+        """When the first thing cannot be opened, the bundled set is, and the message stays."""
+
+        def work(job: Job) -> _Opened:
+            opened = self._read_data(Location(BUNDLED), job)
+            opened.trouble.append(error)
+            return opened
+
+        if not (self._key or self._session.data.loading.busy):
             self._key = BUNDLED  # Tried once only.
-            self.open_data(Location(BUNDLED))
+            self._start(work, "Opening")
 
     @Slot(object)
     def _warn_once(self, error: LinvizError) -> None:

@@ -109,6 +109,5 @@ class Toolbar(QFrame):
             self.train.setText("Pause" if running else "Go on" if resumable else "Train")
             self.train.setAccessibleName(self.train.text())
             self.train.setIcon(theme.icon("pause" if running else "play"))
-            self.train.setMinimumWidth(theme.px(92))
             for widget in (self.train, self.step, self.reset):
                 widget.setEnabled(able)

@@ -14,7 +14,7 @@ from linviz.ui.side.browser import BrowserPane
 from linviz.ui.side.model import ModelPane
 from linviz.ui.status import StatusLine
 from linviz.ui.toolbar import Toolbar
-from linviz.ui.widgets.layouts import Split, column, tab_stops
+from linviz.ui.widgets.layouts import Split, column, scrolling, tab_stops
 from linviz.ui.widgets.pane import Pane
 
 _BUILDERS: dict[str, Callable[[Session], QWidget]] = {
@@ -56,7 +56,7 @@ class Workbench(QWidget):
         """A workspace is built when it is first wanted, which keeps the start quick."""
         self.restore()
         if name not in self._built:
-            built = self._built[name] = _BUILDERS[name](self.session)
+            built = self._built[name] = scrolling(_BUILDERS[name](self.session))
             self._stack.addWidget(built)
             self._adopt(built)
             self.order_tabs()
@@ -148,9 +148,9 @@ class Workbench(QWidget):
             pane.enlarge_wanted.connect(self.toggle_enlarged)
             pane.reordered.connect(self.order_tabs)
             pane.export_wanted.connect(self.export_wanted)
-        for split in (part, *part.findChildren(Split)):
+        for split in part.findChildren(Split):
             stored = self._shares.get(split.objectName())
-            if isinstance(split, Split) and isinstance(stored, list):
+            if isinstance(stored, list):
                 split.use(stored)
 
     def order_tabs(self) -> None:

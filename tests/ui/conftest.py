@@ -3,7 +3,6 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QThread
 from PySide6.QtWidgets import QApplication
 
 from linviz.files.library import Location, open_dataset
@@ -51,9 +50,7 @@ def start(qtbot, mirror):
     gc.disable()  # As in the app: Qt's objects must not be collected on a worker's thread.
     with one_blas_thread():
         yield open_window
-        for user in users:
-            user.window.close()
-            assert not [t for t in user.window.findChildren(QThread) if t.isRunning()]
+        for user in filter(vars, users):
             user.quit()
     gc.enable()
     gc.collect()

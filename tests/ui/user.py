@@ -1,6 +1,6 @@
 """Works a real window with the mouse and the keyboard."""
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication
@@ -9,6 +9,7 @@ from linviz.files.drafts import Drafts
 from linviz.files.preferences import Preferences
 from linviz.ui.validate import Validate
 from linviz.ui.widgets.pane import Pane
+from linviz.ui.widgets.progress import JobBar
 from linviz.ui.window import Window
 
 Key, LEFT, RIGHT = Qt.Key, Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -43,10 +44,12 @@ class User:
         self.settle()
 
     def quit(self):
-        if self.window.isVisible():
-            self.window.close()
+        """No thread may outlive the window."""
+        self.window.close()
+        assert not [thread for thread in self.window.findChildren(QThread) if thread.isRunning()]
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        vars(self).clear()
 
     def until(self, holds):
         self.qtbot.waitUntil(lambda: bool(holds()), timeout=120_000)
@@ -139,13 +142,17 @@ class User:
         self.window.picker._ask = lambda *_: path
         return path
 
-    def drop(self, *paths):
+    def job_bars(self):
+        return self.window.bench.findChildren(JobBar)
+
+    def drop(self, *paths, wait=True):
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPoint(300, 300), Qt.DropAction.CopyAction, content, LEFT, _PLAIN)
+            event = kind(QPointF(300, 300), Qt.DropAction.CopyAction, content, LEFT, _PLAIN)
             QApplication.sendEvent(self.window, event)
-        self.settle()
+        if wait:
+            self.settle()
 
     def go_to(self, workspace, page=None):
         self.click(self.toolbar.tabs.buttons[workspace])

@@ -2,6 +2,7 @@
 
 from linviz.learn.explain import LECTURE_CLASSES
 from linviz.state.session import Session
+from linviz.ui import theme
 from linviz.ui.common.rewind import Rewind
 from linviz.ui.common.wording import no_data
 from linviz.ui.explain.chain_view import ChainView
@@ -31,13 +32,15 @@ class ChainPane(Pane):
         self._shifted = Caption(width=44)
         self.undo = button("Undo", "Go back to the scores as they were computed.", state.undo)
         shift = group(row(label("Shift all scores", "muted"), (self.shift, 1), self._shifted))
-        self.build([self.source], (scrolling(self.view), 1), Flow(self.rewind, shift, self.undo))
+        self._area = scrolling(self.view)
+        self.build([self.source], (self._area, 1), Flow(self.rewind, shift, self.undo))
         self.watch(state.changed, session.data.changed)
 
     def refresh(self) -> None:
         state, session = self._state, self.session
         self.source.offer(_SOURCES, state.preset)
         self.rewind.refresh()
+        self._area.setMinimumHeight(self.view.minimumSizeHint().height() + theme.px(10))
         self.shift.show_value(round(10 * state.shift))
         self._shifted.say(term(state.shift)[:-1])
         self.undo.setEnabled(state.edited)

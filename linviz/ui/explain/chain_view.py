@@ -187,11 +187,10 @@ class ChainView(QWidget):
         painter.setPen(paint.pen("line"))
         painter.drawLine(QLineF(foot["class"].x(), top + 1, self.width(), top + 1))
         paint.text(painter, foot["class"], "Loss", bold=True)
-        draw_formula(
-            painter, foot["margin"], f"L = \\t{{their sum}} = {number(judged.svm)}", "second"
-        )
+        worked = f"L = \\t{{their sum}} = {number(judged.svm)}"
+        draw_formula(painter, foot["margin"].adjusted(14, 0, -14, 0), worked, "second")
         worked = f"−\\t{{log}} p_y = {number(judged.softmax, 3)}"
-        draw_formula(painter, foot["chance"].adjusted(-8, 0, 8, 0), worked, "accent")
+        draw_formula(painter, foot["chance"].adjusted(-8, 0, 0, 0), worked, "accent")
         whose = f"of the {'SVM' if case.loss_name == 'svm' else 'softmax'} loss"
         paint.text(painter, foot["slope"].united(foot["step"]), whose, "muted", size=12)
 

@@ -91,7 +91,7 @@ class NeighboursPane(Pane):
         self.undo.setEnabled(bool(state.changes))
         if answer is None:
             self.subtitle.say("")
-            self.query.show_tile(None)
+            self.query.show_tile(state.query and Tile(state.query.image, "Query"))
             self.votes.show_votes(None, (), None)
             self.tiles.show_cells(0, "Searching…" if problem else no_data(self.session))
         else:

@@ -11,7 +11,7 @@ from linviz.ui.validate.scoreboard import ScoreboardPane
 from linviz.ui.validate.split import SplitPane
 from linviz.ui.validate.sweep import AlongRegPane, SweepPane
 from linviz.ui.widgets.controls import Segments
-from linviz.ui.widgets.layouts import Split, column
+from linviz.ui.widgets.layouts import Split, column, scrolling
 
 _PAGES = {
     "k": ("Split and k", "Divide the images, and find the best k and distance."),
@@ -37,7 +37,7 @@ class Validate(QWidget):
             ConfusionPane(session),
             Split("scores", False, (ScoreboardPane(session), 58), (LecturePane(session), 42)),
         ):
-            self._stack.addWidget(page)
+            self._stack.addWidget(scrolling(page))
         self.setLayout(column(self.tabs, (self._stack, 1)))
 
     def show_page(self, name: str) -> None:

@@ -33,7 +33,7 @@ class _Diagram(QWidget):
         self.message = ""
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(50, 22)
+        return QSize(50, theme.px(30))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         sizes = {part: size for part, size in self.sizes.items() if size}

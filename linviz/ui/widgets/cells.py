@@ -34,6 +34,9 @@ class Cells(QAbstractScrollArea):
         self.viewport().setMouseTracking(True)
         self.viewport().setAutoFillBackground(False)
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, theme.px(82))
+
     def arrange(self, room: QSize) -> None:
         raise NotImplementedError
 

@@ -1,6 +1,6 @@
 """The card that every pane is: a title, a few tools, and ways to enlarge and export it."""
 
-from PySide6.QtCore import QBuffer, QEvent, QPoint, Qt, QTimer, Signal, SignalInstance
+from PySide6.QtCore import QBuffer, QEvent, Qt, QTimer, Signal, SignalInstance
 from PySide6.QtGui import QImage, QPainter, QShowEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
@@ -11,6 +11,9 @@ from linviz.ui.widgets.controls import Caption, icon_button, label, set_role
 from linviz.ui.widgets.layouts import Flow, Part, column, row
 
 _SLIDE = 1920, 1080
+_REFLOWS = QEvent.Type.Resize, QEvent.Type.LayoutRequest
+_NO_BACKGROUND = QWidget.RenderFlag.DrawChildren
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 
 
 class Pane(QFrame):
@@ -27,9 +30,12 @@ class Pane(QFrame):
     def __init__(self, session: Session, title: str) -> None:
         super().__init__()
         self.session, self.title = session, title
+        self._stale = True
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.settle)
         set_role(self, "card").setAccessibleName(title)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setMinimumSize(150, 70)
+        self.setMinimumWidth(150)
         self.subtitle = Caption()
         self.export_button = icon_button(
             "export",
@@ -43,9 +49,6 @@ class Pane(QFrame):
             "Fill the window with this pane, or put it back.",
             lambda: self.enlarge_wanted.emit(self),
         )
-        self._stale = True
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self.settle)
 
     def build(self, tools: list[QWidget], *body: Part) -> None:
         heading = Flow(label(self.title, "title"), self.subtitle, *tools)
@@ -80,10 +83,13 @@ class Pane(QFrame):
     def showEvent(self, event: QShowEvent) -> None:
         self.settle()
 
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
+    def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.StyleChange:
             self.invalidate()
+        elif event.type() in _REFLOWS and (layout := self.layout()):
+            # Rows wrap, so the least height depends on the width. Below it, the workspace scrolls.
+            self.setMinimumHeight(layout.totalMinimumHeightForWidth(self.width()))
+        return super().event(event)
 
     def as_image(self) -> QImage:
         """Drawn anew, as large as it would be on a slide."""
@@ -107,9 +113,10 @@ class Pane(QFrame):
         return bytes(buffer.data().data())
 
     def _draw(self, painter: QPainter) -> None:
+        """Without the pane's own two buttons."""
         self.settle()
         with painter:
-            self.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
-            corner = self.export_button.geometry().united(self.enlarge_button.geometry())
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.fillRect(corner, theme.colour("card"))
+            painter.fillRect(self.rect(), theme.colour("card"))
+            for part in self.findChildren(QWidget, options=_DIRECT):
+                if part.isVisible() and part not in (self.export_button, self.enlarge_button):
+                    QWidget.render(part, painter, part.pos(), renderFlags=_NO_BACKGROUND)

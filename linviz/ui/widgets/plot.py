@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 # After PySide6, or pyqtgraph would prefer a PyQt that happens to be installed.
@@ -78,6 +78,12 @@ class Plot(pg.PlotWidget):
         self.plotItem.getAxis("right").unlinkFromView()
         self.setCacheMode(self.CacheModeFlag.CacheNone)  # The grid is part of the background.
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, theme.px(92))
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
 
     def tick_count(self) -> int:
         return max(3, min(8, self.height() // theme.px(36)))

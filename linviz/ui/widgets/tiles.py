@@ -62,14 +62,14 @@ class Tiles(Cells):
 
     def arrange(self, room: QSize) -> None:
         text, count = self.lines * theme.px(_LINE), max(1, self.count)
-        most = max(1, room.width() // (theme.px(self.least) + 2 * _GAP))
+        most = max(1, room.width() // (self.least + 2 * _GAP))
 
         def pitch(columns: int) -> int:
             return min(room.width() // columns, room.height() // -(-count // columns) - text)
 
         self.columns = max(range(1, min(count, most) + 1), key=lambda c: (pitch(c), -c))
         side = pitch(self.columns)
-        if side < theme.px(self.least):
+        if side < self.least:
             self.columns = min(count, most)
             side = min(room.width() // most, max(room.height() - text, 30))
         if side > theme.px(120):

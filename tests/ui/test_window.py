@@ -1,0 +1,136 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QScrollArea
+
+from linviz.ui import theme
+from linviz.ui.dialogs import Details
+from linviz.ui.widgets.layouts import Split, tab_stops
+from linviz.ui.widgets.paint import from_image
+from linviz.version import __version__
+from tests.ui.user import Key
+
+PLACES = [
+    ("explore",),
+    ("explain",),
+    *(("validate", page) for page in ("k", "sweep", "runs", "confusion", "scoreboard")),
+    ("plane",),
+]
+
+
+def stops(user):
+    return [widget for widget in tab_stops(user.bench) if widget.isVisible()]
+
+
+def clipped(widget):
+    """Whether it reaches beyond a parent that cannot scroll to it."""
+    parent = widget
+    while (parent := parent.parentWidget()) and not isinstance(parent.parent(), QScrollArea):
+        if not parent.rect().contains(QRect(widget.mapTo(parent, QPoint()), widget.size())):
+            return True
+    return False
+
+
+@pytest.mark.parametrize("text_size", [1.0, 1.6])
+def test_every_control_is_in_view_and_explains_itself(user, text_size):
+    user.train()
+    user.window.set_text_size(text_size)
+    for place in PLACES:
+        user.go_to(*place)
+        assert user.window.size().toTuple() == (1280, 720)
+        for widget in stops(user):
+            name = widget.accessibleName()
+            assert name and widget.toolTip(), (place, widget)
+            assert not clipped(widget), (place, name)
+            assert widget.height() >= (40 if isinstance(widget, QAbstractScrollArea) else 16), name
+
+
+def test_tab_reaches_every_control_in_reading_order(user):
+    for place in PLACES:
+        user.go_to(*place)
+        wanted = [w for w in stops(user) if w.isEnabled() and not hasattr(w, "group")]
+        wanted[0].setFocus()
+        reached = []
+        for _ in range(len(stops(user))):
+            reached.append(QApplication.focusWidget())
+            QTest.keyClick(reached[-1], Key.Key_Tab)
+        assert [w for w in dict.fromkeys(reached) if w in wanted] == wanted, place
+
+
+def test_every_pane_fills_the_window_and_exports_a_picture(user):
+    user.train()
+    seen = set()
+    for place in PLACES:
+        user.go_to(*place)
+        panes = user.bench.panes()
+        for pane in set(panes) - seen:
+            user.click(pane.enlarge_button, wait=False)
+            assert user.bench.panes() == [pane]
+            assert pane.width() > 1250
+            user.press(user.window, Key.Key_Escape)
+            assert user.bench.panes() == panes
+            picture = from_image(pane.as_image())
+            assert picture.shape[0] >= 1080 or picture.shape[1] >= 1920
+            assert len(np.unique(picture[::3, ::3])) > 20, pane.title
+        seen |= set(panes)
+    assert len(seen) == 23
+
+
+def test_the_keyboard_alone_trains_and_moves_between_panes(user):
+    user.press(user.toolbar.speed, Key.Key_End)
+    user.shortcut("Ctrl+T")
+    assert user.session.training.run.outcome == "finished"
+    visited = []
+    for _ in user.bench.panes():
+        user.shortcut("F6")
+        visited.append(user.bench.focused_pane().title)
+    assert visited == [
+        "Images",
+        "Nearest neighbours",
+        "Templates",
+        "Data loss",
+        "Accuracy",
+        "Model",
+    ]
+    user.shortcut("Ctrl+4")
+    assert user.pane("Decision regions").isVisible()
+
+
+def test_sizes_and_theme_are_remembered_until_the_layout_is_reset(start, home, clothes):
+    user = start(home, clothes)
+    split = user.bench.findChild(Split, "explore")
+    handle = split.handle(1)
+    user.drag(handle, QPoint(50, 3), QPoint(50, 83))
+    assert split.shares != split.designed
+    user.menu("View", "Theme", "Dark")
+    user.menu("View", "Larger Text")
+    user.window.close()
+    again = start(home)
+    restored = again.bench.findChild(Split, "explore")
+    assert (restored.shares, again.window.text_size) == (split.shares, 1.1)
+    assert from_image(again.pane("Accuracy").plot.grab().toImage()).mean() < 60
+    again.menu("View", "Theme", "Light")
+    assert from_image(again.pane("Accuracy").plot.grab().toImage()).mean() > 200
+    again.menu("View", "Reset Layout")
+    assert restored.shares == restored.designed
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_has_enough_contrast(qapp, scheme):
+    def luminance(name):
+        values = np.array(theme.colour(name).getRgbF()[:3])
+        linear = np.where(values < 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+        return linear @ (0.2126, 0.7152, 0.0722) + 0.05
+
+    theme.apply(scheme, 1.0)
+    for name in ("text", "muted", "accent", "good", "bad"):
+        darker, lighter = sorted(map(luminance, (name, "card")))
+        assert lighter / darker >= 4.5, name
+
+
+def test_about_gives_the_version_and_the_licences(user):
+    user.menu("Help", "About")
+    about = user.window.findChild(Details)
+    assert __version__ in about.message.text()
+    assert "GNU LESSER GENERAL PUBLIC LICENSE" in about.details.toPlainText()
