@@ -138,7 +138,7 @@ def neighbours_across(points: Floats, xs: Floats, ys: Floats, k: int, metric: st
     if (int(columns.max()) + int(rows.max()) + 1) * count >= 2**31:
         columns, rows = columns.astype(np.int64), rows.astype(np.int64)
     # With the index in the last place, equal distances put the lower index first.
-    keys = rows[:, None] * count + (columns * count + np.arange(count, dtype=np.int32))
+    keys: Array = rows[:, None] * count + (columns * count + np.arange(count, dtype=np.int32))
     keys.partition(k - 1, axis=-1)
     return keys[..., :k] % count
 

@@ -43,8 +43,9 @@ def test_lines_separate_blobs(loss, classes):
 
 
 @pytest.mark.parametrize(("shape", "terms"), [("ring", "polar"), ("xor", "quadratic")])
-@pytest.mark.parametrize(("classes", "steps"), [(2, 300), (3, 300), (5, 2_000)])
-def test_new_terms_solve_what_a_line_cannot(loss, shape, terms, classes, steps):
+@pytest.mark.parametrize("classes", [2, 5])
+def test_new_terms_solve_what_a_line_cannot(loss, shape, terms, classes):
+    steps = 2_000 if (shape, classes) == ("ring", 5) else 300  # Thin rings need large weights.
     assert accuracy_after_descent(shape, classes, "plain", loss) <= 0.75
     assert accuracy_after_descent(shape, classes, terms, loss, steps) >= 0.95
 

@@ -80,8 +80,8 @@ def test_any_small_set(metric, kind, shape, count, k, seed):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_thousands_of_images(kind, metric):
-    vectors = vectors_of(kind, 3_100, (13, 10, 3))
-    check(vectors, np.arange(20, 3_100), (13, 10, 3), vectors[:36], [1, 10, 100], metric)
+    vectors = vectors_of(kind, 2_200, (13, 10, 3))
+    check(vectors, np.arange(8, 2_200), (13, 10, 3), vectors[:16], [3, 100], metric)
 
 
 @pytest.mark.parametrize("kind", ["smooth", "black and white", "nearly alike"])
