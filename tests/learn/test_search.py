@@ -26,7 +26,9 @@ def constant(count, shape, seed):
 
 def nearly_alike(count, shape, seed):
     """Two groups far apart, within which rounding is larger than the distances."""
-    return constant(count, shape, seed) // 128 * 254 + (noise(count, *shape, seed=seed) < 4)
+    random = np.random.RandomState(seed)
+    level, sign = (random.choice(pair, (count, 1, 1, 1)) for pair in ([1, 254], [-1, 1]))
+    return level + sign * (random.rand(count, *shape) < 4 / np.prod(shape))
 
 
 def blocks(count, shape, seed):
@@ -92,6 +94,12 @@ def test_thousands_of_images(kind, metric):
 def test_extreme_shapes(kind, shape, count, metric):
     vectors = vectors_of(kind, count, shape)
     check(vectors, np.arange(5, count), shape, vectors[:10], [7], metric)
+
+
+def test_bounds_leave_room_for_rounding(metric):
+    """At this size float32 loses whole units, and a block's mean rounds a step of −1 to many."""
+    vectors = vectors_of("nearly alike", 600, (32, 32, 3))
+    check(vectors, np.arange(600), (32, 32, 3), vectors[:16], [2, 20], metric)
 
 
 def test_the_largest_distance_is_exact(metric):
