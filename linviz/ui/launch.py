@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import (
     QEvent,
@@ -24,14 +25,16 @@ from linviz.files.preferences import Preferences
 from linviz.learn.errors import LinvizError
 from linviz.learn.work import one_blas_thread
 from linviz.ui.faults import Faults
-from linviz.ui.self_check import check_window
-from linviz.ui.window import Window
+from linviz.ui.lazy_qt import import_pyqtgraph
+
+if TYPE_CHECKING:
+    from linviz.ui.window import Window
 
 _WITHOUT_A_WINDOW = "The commands info, knn, train, cv and convert need no display."
 
 
 class _Application(QApplication):
-    window: Window | None = None
+    window: "Window | None" = None
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and self.window:  # A double click on macOS.
@@ -85,10 +88,20 @@ class Collector(QObject):
         gc.collect(1 if self._ticks % 20 else 2)
 
 
+def _window(preferences: Preferences, drafts: Drafts) -> "Window":
+    gc.disable()  # Collecting would only slow the start. `Collector` takes over from here.
+    import_pyqtgraph()
+    from linviz.ui.window import Window
+
+    window = Window(preferences, drafts)
+    Collector(window)
+    return window
+
+
 def run(path: str | None) -> int:
     app, home = _application(), data_folder()
     with one_blas_thread():
-        window = Window(Preferences(home / "preferences.json"), Drafts(home / "drafts"))
+        window = _window(Preferences(home / "preferences.json"), Drafts(home / "drafts"))
         window.documents.open(path) if path else window.documents.resume()
         if isinstance(app, _Application):
             app.window = window
@@ -98,7 +111,6 @@ def run(path: str | None) -> int:
         )
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
-        Collector(window)
         window.show()
         return app.exec()
 
@@ -107,8 +119,9 @@ def check(screenshot: Path | None) -> list[str]:
     """The user's saved state is neither read nor written."""
     _application()
     with one_blas_thread():
-        window = Window(Preferences(None), Drafts(None))
-        Collector(window)
+        window = _window(Preferences(None), Drafts(None))
+        from linviz.ui.self_check import check_window  # It imports the window's modules too.
+
         try:
             return check_window(window, screenshot)
         finally:
