@@ -4,6 +4,8 @@ W·((raw − mean) / scale) = (W / scale)·raw − (W / scale)·mean, so the ima
 converted to floats. `PlainBatch(scaler.apply(raw))` is the definition that this must match.
 """
 
+from functools import cache
+
 import numpy as np
 
 from linviz.learn.arrays import Bytes, Floats, Ints, pieces
@@ -11,17 +13,27 @@ from linviz.learn.linear import Linear
 from linviz.learn.preprocess import Scaler
 
 
+@cache
+def _strip_width(width: int) -> int:
+    """BLAS multiplies small matrices as they lie, and first copies large ones, which with only a
+    few classes costs as much as the product. So the columns are cut into equal strips.
+    """
+    return next((strip for strip in range(300, 99, -1) if width % strip == 0), width)
+
+
 class FoldedBatch:
     def __init__(self, raw: Bytes, scaler: Scaler) -> None:
-        self._raw = raw.astype(np.float32)
+        strips = raw.reshape(len(raw), -1, _strip_width(raw.shape[1]))
+        self._strips = strips.swapaxes(0, 1).astype(np.float32, order="C")
         self._scaler = scaler
 
     def times(self, weights: Floats) -> Floats:
         folded = weights / self._scaler.scale
-        return self._raw @ np.ascontiguousarray(folded.T) - folded @ self._scaler.mean
+        stacked = folded.reshape(len(weights), len(self._strips), -1).transpose(1, 2, 0).copy()
+        return (self._strips @ stacked).sum(axis=0) - folded @ self._scaler.mean
 
     def weighted_sums(self, slopes: Floats) -> Floats:
-        sums = slopes.T @ self._raw
+        sums = (slopes.T @ self._strips).swapaxes(0, 1).reshape(slopes.shape[1], -1)
         sums -= np.outer(slopes.sum(axis=0), self._scaler.mean)
         sums /= self._scaler.scale
         return sums

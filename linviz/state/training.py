@@ -18,7 +18,7 @@ from linviz.state.jobs import report_error
 from linviz.state.trainer import DEFAULT_SPEED, Trainer
 
 MAX_RUNS = 100
-_FRAME_SECONDS = 1 / 32
+_FRAME_SECONDS = 1 / 34
 
 
 class TrainingState(QObject):

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, lru_cache
 from string import Template
 
 from PySide6.QtCore import Qt
@@ -52,7 +52,13 @@ _look = _Look()
 
 
 def colour(name: str, alpha: float = 1.0) -> QColor:
-    found = QColor(_COLOURS[name][_look.dark])
+    """Shared between callers, so not to be changed."""
+    return _colour(_COLOURS[name][_look.dark], alpha)
+
+
+@lru_cache(maxsize=512)
+def _colour(code: str, alpha: float) -> QColor:
+    found = QColor(code)
     found.setAlphaF(alpha)
     return found
 

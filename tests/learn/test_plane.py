@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import Delaunay
 
 from linviz.learn import plane
-from linviz.learn.contours import zero_crossings
+from linviz.learn.contours import leading_area, zero_crossings
 from linviz.learn.linear import Linear
 from linviz.learn.losses import make_loss
 from linviz.learn.neighbours import METRICS
@@ -116,3 +117,15 @@ def test_contours_follow_a_line_and_a_circle():
     length = np.linalg.norm(circle[:, 0] - circle[:, 1], axis=1).sum()
     assert length == pytest.approx(2 * np.pi * 1.01, rel=0.01)
     assert zero_crossings(0 * x, xs, ys).shape == (0, 2, 2)
+
+
+@pytest.mark.parametrize("lead", [0, 1])
+def test_a_leading_area_holds_the_places_where_its_class_leads(lead):
+    random = np.random.RandomState(0)
+    model = Linear(random.normal(0, 2, (4, 2)), random.normal(0, 1, 4))
+    square, places = np.array([(-3, -3), (3, -3), (3, 3), (-3, 3)]), random.uniform(-3, 3, (500, 2))
+    scores = places @ model.weights.T + model.bias
+    for label in range(4):
+        corners = leading_area(model, label, lead, square)
+        inside = Delaunay(corners).find_simplex(places) >= 0 if len(corners) else False
+        assert (inside == (scores[:, label] - np.delete(scores, label, 1).max(1) > lead)).all()

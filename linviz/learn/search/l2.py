@@ -7,7 +7,7 @@ matrix product bounds every distance from below.
 
 import numpy as np
 
-from linviz.learn.arrays import Bytes, Floats, Ints, evenly, pieces
+from linviz.learn.arrays import Array, Bytes, Floats, Ints, evenly, pieces
 from linviz.learn.search.index import Found, Index, about_smallest, kth
 from linviz.learn.work import Report, in_parallel
 
@@ -36,9 +36,8 @@ class L2Index(Index):
         super().__init__(vectors, train)
         self.block_size = int(np.clip(_BOUNDS_AT_ONCE // len(train), 16, 256))
         sample = vectors[evenly(train, min(_SAMPLE, (1 << 24) // vectors.shape[1] + 1))]
-        self._centre = (
-            sample.mean(axis=0).round().astype(np.float32)
-        )  # Whole, so centring is exact.
+        # In whole numbers, so that centring is exact.
+        self._centre = sample.mean(axis=0).round().astype(np.float32)
         self._directions = _principal_directions(self._centred(sample))
         self._table = np.empty((len(train), self._directions.shape[1] + 2), np.float32)
 
@@ -60,13 +59,11 @@ class L2Index(Index):
         return np.column_stack([along, remainder, length * (1 - _SLACK)])
 
     def _totals(self, rows: Bytes, query: Bytes) -> Ints:
-        gaps = rows.astype(np.float32)
-        gaps -= query.astype(np.float32)
-        totals = _squared_lengths(gaps).astype(np.int64)
-        rounded = totals >= 1 << 24  # Below this, float32 adds whole numbers exactly.
-        if rounded.any():
-            totals[rounded] = _squared_lengths(gaps[rounded].astype(np.float64))
-        return totals
+        gaps: Array = rows.astype(np.int16)
+        gaps -= query.astype(np.int16)
+        gaps *= gaps  # A square that wraps around in 16 signed bits is right when read unsigned.
+        narrow = len(query) * 255**2 < 1 << 32
+        return gaps.view(np.uint16).sum(axis=1, dtype=np.uint32 if narrow else np.int64)
 
     def _candidates(self, queries: Bytes, k: int) -> list[Found]:
         centred = self._centred(queries)
@@ -75,19 +72,17 @@ class L2Index(Index):
         summaries *= -2
         summaries[:, -1] = 1
         bounds = summaries @ self._table.T  # Each lacks its query's squared length.
-        most = max(int(_HOPELESS * len(self._train)), 20 * k) if len(queries) > 8 else None
-        found = {
-            row: result
-            for row, query in enumerate(queries)
-            if (result := self._refine(query, bounds[row], lengths[row], k, most))
-        }
-        hard = [row for row in range(len(queries)) if row not in found]
-        if hard:
+        sifted = [self._sift(*each, k) for each in zip(queries, bounds, lengths, strict=True)]
+        shares = np.array([len(rest) for _, _, rest in sifted]) / len(self._train)
+        hard = np.flatnonzero(shares > _HOPELESS)
+        if (shares[hard] - _HOPELESS).sum() > 1:  # Worth reading all images once.
             tight = self._full_bounds(centred[hard], bounds[: len(hard)])
             for row, row_bounds in zip(hard, tight, strict=True):
-                if result := self._refine(queries[row], row_bounds, lengths[row], k, None):
-                    found[row] = result
-        return [found[row] for row in range(len(queries))]
+                sifted[row] = self._sift(queries[row], row_bounds, lengths[row], k)
+        return [
+            (np.concatenate([first, rest]), np.concatenate([measured, self._measure(rest, query)]))
+            for query, (first, measured, rest) in zip(queries, sifted, strict=True)
+        ]
 
     def _full_bounds(self, centred: Floats, out: Floats) -> Floats:
         """Brute force in float32, for noise-like images: only rounding is left to refine."""
@@ -97,15 +92,10 @@ class L2Index(Index):
             out[:, piece] = doubled @ rows.T + self._table[piece, -1]
         return out
 
-    def _refine(
-        self, query: Bytes, bounds: Floats, length: float, k: int, most: int | None
-    ) -> Found | None:
-        """Measure what the bounds leave, unless that is more than `most` images."""
+    def _sift(self, query: Bytes, bounds: Floats, length: float, k: int) -> tuple[Ints, Ints, Ints]:
+        """Some promising images, their totals, and the others that those do not rule out."""
         first = about_smallest(bounds, 2 * k + 4)
         measured = self._measure(first, query)
         bounds[first] = np.inf
         limit = np.float32(kth(measured, k) * (1 + 1e-6) - length)
-        rest = np.flatnonzero(bounds <= limit)
-        if most is not None and len(rest) > most:
-            return None
-        return np.concatenate([first, rest]), np.concatenate([measured, self._measure(rest, query)])
+        return first, measured, np.flatnonzero(bounds <= limit)

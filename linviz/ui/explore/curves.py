@@ -5,6 +5,7 @@ import numpy as np
 from linviz.learn.curves import envelope, nearest_value, smoothed
 from linviz.learn.run import Run
 from linviz.state.session import Session
+from linviz.state.trainer import FULL_SPEED
 from linviz.ui.widgets.pane import Pane
 from linviz.ui.widgets.plot import Line, Plot, Ticks, round_ticks, ticks_within
 
@@ -24,7 +25,8 @@ class _RunPane(Pane):
 
     def delay(self) -> int:
         """While it trains, a curve grows by a few pixels between redraws. Templates come first."""
-        return self.live_delay if self.session.training.running else 0
+        training = self.session.training
+        return self.live_delay * training.running * (3 if training.speed == FULL_SPEED else 1)
 
     def refresh(self) -> None:
         training, card = self.session.training, self.session.data.card
@@ -58,7 +60,7 @@ def _measured(run: Run, quantity: str, step: int, name: str, style: str) -> str:
 
 
 class LossPane(_RunPane):
-    live_delay = 70
+    live_delay = 80
 
     def __init__(self, session: Session) -> None:
         tip = "Each batch's data loss with its average, the validation loss, and the penalty."
@@ -94,7 +96,7 @@ class LossPane(_RunPane):
 
 
 class AccuracyPane(_RunPane):
-    live_delay = 160
+    live_delay = 170
 
     def __init__(self, session: Session) -> None:
         tip = "The share of right answers, on 1,000 training images and on the validation images."

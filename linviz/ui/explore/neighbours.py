@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from linviz.learn.neighbours import MAX_K
 from linviz.state.query import Answer
 from linviz.state.session import Session
+from linviz.ui import theme
 from linviz.ui.common.votes import VoteBar
 from linviz.ui.common.wording import K_TIP, METRIC_OPTIONS, count_of, no_data
 from linviz.ui.explore.difference import DifferenceCard
@@ -58,6 +59,7 @@ class NeighboursPane(Pane):
         self.mirror = checkbox("Mirror", "Flip the query.", lambda on: state.change(mirror=on))
         self.undo = button("Undo", "Take back all changes to the query.", state.undo_changes)
         self._answer: Answer | None = None
+        self._drawn: object = None
         self._pointed = -1
         changes: list[QWidget] = []
         for key, slider in self.sliders.items():
@@ -91,11 +93,12 @@ class NeighboursPane(Pane):
         self.undo.setEnabled(bool(state.changes))
         if answer is None:
             self.subtitle.say("")
-            self.query.show_tile(state.query and Tile(state.query.image, "Query"))
+            self.query.show_tile(Tile(state.query.image, "Query") if state.query else None)
             self.votes.show_votes(None, (), None)
             self.tiles.show_cells(0, "Searching…" if problem else no_data(self.session))
-        else:
+        elif (answer, state.k, theme.px(100)) != self._drawn:  # Not while the next is on its way.
             self._show(answer)
+        self._drawn = answer, state.k, theme.px(100)
         self._show_difference(self._pointed)
 
     def _show(self, answer: Answer) -> None:

@@ -1,59 +1,103 @@
 """The regions, boundaries and margins behind the plane's points."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, QSize
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from linviz.learn import plane
-from linviz.learn.arrays import Bytes, Ints
-from linviz.learn.contours import zero_crossings
+from linviz.learn.arrays import Bytes, Floats, Ints
+from linviz.learn.contours import leading_area, zero_crossings
 from linviz.state.plane import PlaneState
 from linviz.ui import theme
 from linviz.ui.widgets import paint
 
-_LINEAR_CELLS = 130**2
-_KNN_WORK = 2_200_000
+_CURVED_CELLS = 90**2
+_KNN_WORK = 1_300_000
 """Distances for one picture of kNN's regions: few enough to follow a drag."""
+_Hint = QPainter.RenderHint
 
 
 class Backdrop:
     """Worked out for one state of the plane, and kept for as long as that lasts."""
 
     def __init__(self, state: PlaneState, size: QSize, unit: float) -> None:
-        options, linear = state.options, state.options.method == "linear"
-        cells = _LINEAR_CELLS if linear else min(260**2, _KNN_WORK // len(state.points))
-        self._cell = cell = max(1.0, (size.width() * size.height() / cells) ** 0.5)
-        across, down = (np.arange(0, side + cell, cell) for side in (size.width(), size.height()))
-        xs, ys = (across - size.width() / 2) / unit, (size.height() / 2 - down) / unit
-        self._lines: list[tuple[str, float, list[QLineF]]] = []
-        if linear:
-            lead = plane.leads(state.model, xs, ys, options.terms)
-            winners = plane.regions(lead)
-            for label, own in enumerate(lead):
-                for level, colour, width in ((1, f"series{label}", 1), (0, "muted", 2)):
-                    ends = zero_crossings(own - level, across, down).reshape(-1, 4).tolist()
-                    self._lines.append((colour, width, [QLineF(*each) for each in ends]))
-        else:
-            near = plane.neighbours_across(state.points, xs, ys, options.k, options.metric)
+        self._size, self._unit, options = size, unit, state.options
+        self._areas: list[tuple[int, list[QPointF]]] = []
+        self._lines: list[tuple[int, int, list[QLineF]]] = []
+        """A class, the lead that it has along the lines, and the lines."""
+        if options.method == "knn":
+            self._sample(min(260**2, _KNN_WORK // len(state.points)))
+            near = plane.neighbours_across(state.points, *self._grid(), options.k, options.metric)
             winners = plane.knn_regions(state.labels[near], options.classes)
-        self._image = paint.to_image(_colours(winners))
+        elif options.terms == "plain":
+            self._sample(_CURVED_CELLS)
+            self._trace_straight(state)
+            winners = plane.regions(plane.leads(state.model, *self._grid(), "plain"))
+            if self._areas and (winners != plane.TIE).all():
+                winners = winners[:0]
+        else:
+            self._sample(_CURVED_CELLS)
+            lead = plane.leads(state.model, *self._grid(), options.terms)
+            self._trace_curved(lead)
+            winners = plane.regions(lead)
+        self._image = paint.to_image(_colours(winners)) if winners.size else None
+
+    def _sample(self, cells: int) -> None:
+        sides = self._size.width(), self._size.height()
+        self._cell = cell = max(1.0, (sides[0] * sides[1] / cells) ** 0.5)
+        self._across, self._down = (np.arange(0, side + cell, cell) for side in sides)
+
+    def _grid(self) -> tuple[Floats, Floats]:
+        width, height = self._size.width(), self._size.height()
+        return (self._across - width / 2) / self._unit, (height / 2 - self._down) / self._unit
+
+    def _trace_straight(self, state: PlaneState) -> None:
+        half = np.array([self._size.width(), self._size.height()]) / 2
+        # Beyond the view, so that the outline's own edges are not seen.
+        outline = (half + 4) / self._unit * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+        for label in range(state.options.classes):
+            for level in (1, 0):
+                area = leading_area(state.model, label, level, outline)
+                corners = [QPointF(*c) for c in (half + area * (self._unit, -self._unit)).tolist()]
+                edges = [QLineF(corners[at - 1], corner) for at, corner in enumerate(corners)]
+                self._lines.append((label, level, edges))
+            if corners:
+                self._areas.append((label, corners))
+
+    def _trace_curved(self, lead: Floats) -> None:
+        for label, own in enumerate(lead):
+            for level in (1, 0):
+                ends = zero_crossings(own - level, self._across, self._down).reshape(-1, 4)
+                self._lines.append((label, level, [QLineF(*each) for each in ends.tolist()]))
 
     def draw(self, painter: QPainter) -> None:
-        cell, image = self._cell, self._image
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(
-            QRectF(-cell / 2, -cell / 2, cell * image.width(), cell * image.height()), image
-        )
-        for colour, width, lines in self._lines:
+        painter.save()
+        painter.setRenderHint(_Hint.Antialiasing, False)
+        if image := self._image:
+            cell = self._cell
+            painter.setRenderHint(_Hint.SmoothPixmapTransform)
+            area = QRectF(-cell / 2, -cell / 2, cell * image.width(), cell * image.height())
+            painter.drawImage(area, image)
+        painter.setPen(Qt.PenStyle.NoPen)
+        shades = _shades().tolist()
+        for label, corners in self._areas:
+            painter.setBrush(QColor(*shades[2 + label]))
+            painter.drawConvexPolygon(corners)
+        painter.restore()
+        for label, level, lines in self._lines:
             if lines:
-                painter.setPen(paint.pen(colour, width))
+                painter.setPen(paint.pen(f"series{label}") if level else paint.pen("muted", 2))
                 painter.drawLines(lines)
 
 
-def _colours(winners: Ints) -> Bytes:
-    """A pale shade of each class's colour, and grey hatching for ties."""
+def _shades() -> Bytes:
+    """The two greys of hatching, then a pale shade of each class's colour."""
     names = ["card", "faint", *(f"series{at}" for at in range(theme.SERIES))]
     ground, *inks = np.array([(c.red(), c.green(), c.blue()) for c in map(theme.colour, names)])
     shades = np.vstack([ground, (ground + inks[0]) / 2, 0.8 * ground + 0.2 * np.array(inks[1:])])
+    return shades.astype(np.uint8)
+
+
+def _colours(winners: Ints) -> Bytes:
     hatching = np.add.outer(*map(np.arange, winners.shape)) % 3 == 0
-    return shades.astype(np.uint8)[np.where(winners == plane.TIE, hatching, winners + 2)]
+    return _shades().take(np.where(winners == plane.TIE, hatching, winners + 2), axis=0)

@@ -10,7 +10,7 @@ from linviz.learn.arrays import Floats
 from linviz.state.plane import CLASS_NAMES, PlaneState
 from linviz.ui import theme
 from linviz.ui.plane.backdrop import Backdrop
-from linviz.ui.plane.marks import draw_arrow, draw_mark
+from linviz.ui.plane.marks import draw_arrow, stamp
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described
 
@@ -99,16 +99,12 @@ class PlaneCanvas(QWidget):
                 painter.drawLine(probe, spots[index])
             for arm in (QPointF(8, 0), QPointF(0, 8)):
                 painter.drawLine(probe - arm, probe + arm)
-        for spot, label in zip(spots, state.labels.tolist(), strict=True):
-            draw_mark(painter, spot, label, radius * (1.7 if spot is self._marked(spots) else 1))
-        if self._linear:
-            painter.setPen(paint.pen("bad", 1.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            for index in np.flatnonzero(state.assess().wrong):
-                painter.drawEllipse(spots[index], 1.9 * radius, 1.9 * radius)
-
-    def _marked(self, spots: list[QPointF]) -> QPointF | None:
-        return None if self._state.marked is None else spots[self._state.marked]
+        wrong = (state.assess().wrong & self._linear).tolist()
+        look = (ratio := painter.deviceTransform().m11()), theme.colour("card").rgb()
+        for index, (spot, label) in enumerate(zip(spots, state.labels.tolist(), strict=True)):
+            image = stamp(label, wrong[index], radius * (1 + 0.7 * (index == state.marked)), *look)
+            half = image.width() / ratio / 2
+            painter.drawImage(spot - QPointF(half, half), image)
 
     def _grip_at(self, spot: QPointF) -> _Grip | None:
         """Of arrows that lie on top of each other, that of the class being added comes first."""

@@ -30,7 +30,8 @@ class BrowserPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Images")
         state = self._state = session.browser
-        self._rows, self._listing, self._selected = state.rows, object(), session.query.index
+        self._rows, self._listing = state.rows, object()
+        self._selected: int | None = None
         self._problem = session.data.problem
         self.parts = Segments(_PARTS, state.show_part)
         self.classes = Choice("Class", "Show one class. Each has its count.", state.show_class, 96)
@@ -59,7 +60,8 @@ class BrowserPane(Pane):
             JobBar(state.predictions.job),
             row(label("Zoom", "muted"), (self.zoom, 1)),
         )
-        self.watch(state.changed, session.query.changed, session.data.looked)
+        self.watch(state.changed, session.data.looked)
+        session.query.changed.connect(self._follow_selection)
         self.watch(state.predictions.job.changed, session.training.runs_changed)
 
     def refresh(self) -> None:
@@ -82,17 +84,22 @@ class BrowserPane(Pane):
         self.subtitle.say(f"{len(self._rows):,}" if problem and not state.sealed else "")
         self._problem = problem
         self.grid.show_tiles(len(self._rows), self._tile, self._why_empty())
-        self._follow_selection((id(problem), state.part, state.label, state.view, state.pick))
-
-    def _follow_selection(self, listing: object) -> None:
-        index = self.session.query.index
-        places = np.flatnonzero(self._rows == index)
-        self.grid.current = int(places[0]) if len(places) else -1
+        listing = id(problem), state.part, state.label, state.view, state.pick
         if listing != self._listing:
+            self._listing = listing
             self.grid.verticalScrollBar().setValue(0)
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
+        """Redraws two thumbnails only, so that the neighbours need not wait for the rest."""
+        index = self.session.query.index
+        if self._problem is not self.session.data.problem:
+            return
+        places = np.flatnonzero(self._rows == (-1 if index is None else index))
+        self.grid.move_cursor(int(places[0]) if len(places) else -1)
         if len(places) and index != self._selected:
             self.grid.reveal(self.grid.current)
-        self._listing, self._selected = listing, index
+        self._selected = index
 
     def _why_empty(self) -> str:
         state, problem = self._state, self.session.data.problem

@@ -81,9 +81,16 @@ class Cells(QAbstractScrollArea):
         return QPointF(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
 
     def area_of(self, index: int) -> QRectF:
+        return self._unscrolled(index).translated(-self._scrolled())
+
+    def _unscrolled(self, index: int) -> QRectF:
         down, across = divmod(index, self.columns)
-        offset = QPointF(across * self.first.width(), down * self.first.height())
-        return self.first.translated(offset - self._scrolled())
+        return self.first.translated(across * self.first.width(), down * self.first.height())
+
+    def move_cursor(self, index: int) -> None:
+        for each in (self.current, index):
+            self.viewport().update(self.area_of(each).toRect().adjusted(-1, -1, 1, 1))
+        self.current = index
 
     def index_at(self, place: QPointF) -> int:
         inside = place + self._scrolled() - self.first.topLeft()
@@ -121,8 +128,11 @@ class Cells(QAbstractScrollArea):
                 return
             self.paint_headings(painter)
             painter.setClipRect(whole.adjusted(self.frozen.x(), self.frozen.y(), 0, 0))
+            dirty, scrolled = event.region(), self._scrolled()
             for index in self.visible():
-                self.paint_cell(painter, index, self.area_of(index))
+                area = self._unscrolled(index).translated(-scrolled)
+                if dirty.intersects(area.toRect()):
+                    self.paint_cell(painter, index, area)
             if self._by_keys and self.hasFocus() and 0 <= self.current < self.count:
                 paint.outline(painter, self.area_of(self.current).adjusted(1, 1, -1, -1), "text")
 
@@ -147,7 +157,8 @@ class Cells(QAbstractScrollArea):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.index_at(event.position())
         if index >= 0 and event.button() == Qt.MouseButton.LeftButton:
-            self.current, self._by_keys = index, False
+            self._by_keys = False
+            self.move_cursor(index)
             self.chosen.emit(index)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
@@ -174,10 +185,9 @@ class Cells(QAbstractScrollArea):
         }
         if key in moves and self.count:
             self._by_keys = True
-            self.current = min(max(0, self.current + moves[key]), self.count - 1)
+            self.move_cursor(min(max(0, self.current + moves[key]), self.count - 1))
             self.reveal(self.current)
             self.setAccessibleDescription(self.cell_tip(self.current))
-            self.viewport().update()
             self._point(self.current)
             if self.arrows_choose:
                 self.chosen.emit(self.current)

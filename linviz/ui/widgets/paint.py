@@ -1,8 +1,10 @@
 """Small steps that the painted widgets share."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from linviz.learn.arrays import Bytes
@@ -13,6 +15,8 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 MARKS = {"good": "✓", "bad": "✗"}
+_PACKED, _QUICKEST = QImage.Format.Format_RGB888, QImage.Format.Format_RGB32
+_ONE_LINE = (Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip).value
 
 
 def painter_for(widget: QWidget) -> QPainter:
@@ -32,11 +36,11 @@ def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
 def to_image(picture: Bytes) -> QImage:
     rgb = np.ascontiguousarray(as_rgb(picture))
     height, width, _ = rgb.shape
-    return QImage(rgb.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+    return QImage(rgb.data, width, height, 3 * width, _PACKED).convertToFormat(_QUICKEST)
 
 
 def from_image(image: QImage) -> Bytes:
-    rgb = image.convertToFormat(QImage.Format.Format_RGB888)
+    rgb = image.convertToFormat(_PACKED)
     rows = np.frombuffer(rgb.constBits(), np.uint8).reshape(rgb.height(), -1)
     return rows[:, : 3 * rgb.width()].reshape(rgb.height(), rgb.width(), 3).copy()
 
@@ -61,15 +65,20 @@ def text(
     bold: bool = False,
 ) -> None:
     """One line of plain text. If it is too long it shrinks a little, and then ends in dots."""
+    font, words = _fitted(words, area.width(), size, bold, theme.px(100))
     painter.setPen(_colour(colour))
-    painter.setFont(theme.font(size, bold))
-    needed = painter.fontMetrics().horizontalAdvance(words)
-    if needed > area.width():
-        painter.setFont(theme.font(size * max(0.8, area.width() / needed - 0.04), bold))
-        words = painter.fontMetrics().elidedText(
-            words, Qt.TextElideMode.ElideRight, int(area.width()) + 1
-        )
-    painter.drawText(area, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, words)
+    painter.setFont(font)
+    painter.drawText(area, int(align) | _ONE_LINE, words)
+
+
+@lru_cache(maxsize=2048)
+def _fitted(words: str, width: float, size: float, bold: bool, _scale: int) -> tuple[QFont, str]:
+    font = theme.font(size, bold)
+    needed = QFontMetrics(font).horizontalAdvance(words)
+    if needed > max(0, width):
+        font = theme.font(size * max(0.8, width / needed - 0.04), bold)
+        words = QFontMetrics(font).elidedText(words, Qt.TextElideMode.ElideRight, int(width) + 1)
+    return font, words
 
 
 def paragraph(painter: QPainter, area: QRectF, words: str, size: float = 13) -> None:

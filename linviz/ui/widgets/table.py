@@ -2,7 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QRectF,
+    Qt,
+)
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -79,7 +86,26 @@ class Table(QTableView):
         super().resizeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.rows.length:
-            with paint.painter_for(self.viewport()) as painter:
-                paint.paragraph(painter, self.viewport().rect().toRectF(), self.message)
+        """Qt's own painting asks Python seven questions a cell, too many to follow a drag."""
+        view, height, inset = self.viewport(), theme.px(25), theme.px(4)
+        columns = [
+            (self.columnViewportPosition(at) + inset, self.columnWidth(at) - inset)
+            for at in range(len(self.rows.headings))
+        ]
+        first, selected = max(0, self.rowAt(0)), self.selectionModel().isRowSelected
+        with paint.painter_for(view) as painter:
+            if not self.rows.length:
+                paint.paragraph(painter, view.rect().toRectF(), self.message)
+            painter.setFont(theme.font())
+            metrics = painter.fontMetrics()
+            baseline = (height + metrics.capHeight()) // 2
+            for row in range(first, min(self.rows.length, first + view.height() // height + 2)):
+                top = self.rowViewportPosition(row)
+                if selected(row):
+                    paint.box(painter, QRectF(0, top, view.width(), height), "tint")
+                painter.setPen(theme.colour("text"))
+                for at, (left, width) in enumerate(columns):
+                    words = self.rows.cell(row, at)
+                    if len(words) > 5:
+                        words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, width)
+                    painter.drawText(left, top + baseline, words)

@@ -1,0 +1,144 @@
+"""How the real window responds on all of CIFAR-10, at 1920 × 1080 or the screen's size."""
+
+import os
+import time
+from collections import deque
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from linviz.files.drafts import Drafts
+from linviz.files.places import data_folder
+from linviz.files.preferences import Preferences
+from linviz.learn.run import run_checkpoints
+from linviz.learn.training import train
+from linviz.learn.work import one_blas_thread
+from linviz.state.trainer import FULL_SPEED
+from linviz.ui.launch import Collector
+from linviz.ui.validate import Validate
+from linviz.ui.window import Window
+from tests.benchmarks.measure import peak_megabytes, say, timed
+
+LEFT = Qt.MouseButton.LeftButton
+TICK = 10
+
+
+class Paints(QObject):
+    def __init__(self, widget):
+        super().__init__(widget)
+        self.count = 0
+        widget.installEventFilter(self)
+
+    def eventFilter(self, _, event):
+        self.count += event.type() == QEvent.Type.Paint
+        return False
+
+
+def until(holds):
+    while not holds():
+        app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+
+def pane(title):
+    return next(each for each in bench.panes() if each.title == title)
+
+
+def stalls(what, begin):
+    """How late a 10 ms timer fires while some work runs. Gives the work's duration."""
+    ticks, loop = [time.perf_counter()], QEventLoop()
+    timer = QTimer(interval=TICK, timerType=Qt.TimerType.PreciseTimer)
+
+    def tick():
+        ticks.append(time.perf_counter())
+        if session.idle:
+            loop.quit()
+
+    timer.timeout.connect(tick)
+    timer.start()
+    begin()
+    loop.exec()
+    timer.stop()
+    late = 1000 * np.diff(ticks) - TICK
+    say(f"stall, {what}", f"99% under {np.percentile(late, 99):.0f} ms, most {late.max():.0f} ms")
+    return ticks[-1] - ticks[0]
+
+
+def selecting(metric):
+    session.query.set_knn(7, metric)
+    until(lambda: session.idle)
+    neighbours, grid, times = pane("Nearest neighbours"), bench.browser.grid, []
+    paints = Paints(neighbours.tiles.viewport())
+    for at in range(1, 101):
+        grid.reveal(at)
+        QTest.qWait(30)
+        started, wanted = time.perf_counter(), session.browser.rows[at]
+        QTest.mouseClick(grid.viewport(), LEFT, pos=grid.area_of(at).center().toPoint())
+        until(lambda w=wanted: session.query.answer.query.subject.index == w)
+        before = paints.count
+        until(lambda b=before: paints.count > b and not neighbours._stale)
+        times.append(1000 * (time.perf_counter() - started))
+    say(f"click to neighbours painted, {metric}", f"median {np.median(times):.0f} ms")
+
+
+def training():
+    session.training.set_speed(FULL_SPEED)
+    paints = Paints(pane("Templates").tiles.viewport())
+    seconds = stalls("training unthrottled", bench.toolbar.train.click)
+    say("peak memory: both metrics, one run", f"{peak_megabytes():.0f} MB")
+    run, problem = session.training.run, session.data.problem
+    marks = run_checkpoints(problem, run.plan)
+    alone, _ = timed(lambda: deque(train(problem, run.settings, run.plan, marks), 0))
+    say("live view", f"{paints.count / seconds:.0f} frames a second")
+    say("speed beside no window", f"{alone / seconds:.0%} ({seconds:.1f} s, {alone:.1f} s)")
+
+
+def frames(what, widget, move):
+    paints, started = Paints(widget), time.perf_counter()
+    for step in range(1, 101):
+        move(step)
+        app.processEvents()
+        until(lambda s=step: paints.count >= s)
+    say(what, f"{100 / (time.perf_counter() - started):.0f} frames a second")
+
+
+def dragging(method):
+    plane, canvas = session.plane, pane("Decision regions").canvas
+    plane.change(method=method, classes=5)
+    QTest.qWait(100)
+    start = canvas.arrows()["weights", 0][1] if method == "linear" else canvas.to_screen([0, 0])
+    QTest.mousePress(canvas, LEFT, pos=start.toPoint())
+    frames(
+        f"dragging in the plane, five classes, {method}",
+        canvas,
+        lambda step: QTest.mouseMove(canvas, (start + QPointF(2 * step, step)).toPoint()),
+    )
+    QTest.mouseRelease(canvas, LEFT)
+
+
+app = QApplication([])
+with one_blas_thread():
+    window = Window(Preferences(None), Drafts(data_folder()))
+    session, bench = window.session, window.own
+    Collector(window)
+    window.showMaximized()
+    window.opener.open(os.environ["LINVIZ_CIFAR10"])
+    seconds, _ = timed(lambda: until(lambda: session.query.answer))
+    say(f"opening, in a window of {window.width()} × {window.height()}", f"{seconds:.1f} s")
+    selecting("l2")
+    selecting("l1")
+    training()
+    session.browser.show_part("train")
+    bar = bench.browser.grid.verticalScrollBar()
+    frames("scrolling", bench.browser.grid.viewport(), lambda step: bar.setValue(step * 5_000))
+    bench.show_workspace("validate")
+    until(lambda: session.idle)
+    stalls("searching for k", lambda: session.searches.search_k(0))
+    bench.findChild(Validate).show_page("sweep")
+    QTest.qWait(100)
+    stalls("sweeping", session.searches.start_sweep)
+    bench.show_workspace("plane")
+    dragging("linear")
+    dragging("knn")
+    window.close()
