@@ -50,6 +50,7 @@ class PlaneState(QObject):
         """The point that is pointed at, in the plane or in the table."""
         self.probe: Floats | None = None
         """Where the cursor is."""
+        self._assessed: tuple[object, plane.Assessment] | None = None
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._run_frame)
 
@@ -66,7 +67,12 @@ class PlaneState(QObject):
         return plane.lift(self.points, self.options.terms)
 
     def assess(self) -> plane.Assessment:
-        return plane.assess(self.model, self.inputs, self.labels, self.loss, self.options.reg)
+        """Three panes ask after each change, and share one answer."""
+        state = self.model, self.options, self.points.tobytes(), self.labels.tobytes()
+        if self._assessed is None or self._assessed[0] != state:
+            found = plane.assess(self.model, self.inputs, self.labels, self.loss, self.options.reg)
+            self._assessed = state, found
+        return self._assessed[1]
 
     def change(self, **fields: Any) -> None:
         old, new = self.options, replace(self.options, **fields)

@@ -12,6 +12,8 @@ from linviz.state.data import DataState
 from linviz.state.jobs import JobSlot
 
 _HISTORY = 200
+_FEW = 12
+"""A search for so many neighbours is quicker, and serves the usual values of k."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +43,9 @@ class Answer:
 
     query: Query
     metric: str
+    reach: int
+    """The largest k that `neighbours` serves."""
     neighbours: Neighbours
-    """Enough for every k."""
     unchanged: Bytes
     """The vector of the image as it was before any changes."""
     to_unchanged: float
@@ -61,12 +64,12 @@ class Answer:
         return count_votes(problem.labels[self.neighbours.indices[:k]], len(problem.classes))
 
 
-def _answer(query: Query, metric: str) -> Answer:
+def _answer(query: Query, metric: str, reach: int) -> Answer:
     problem = query.problem
-    found = problem.nearest(query.vector, MAX_K + 1, metric).without(query.subject.index)
+    found = problem.nearest(query.vector, reach + 1, metric).without(query.subject.index)
     unchanged = problem.representation.encode(query.subject.original[None])
     moved = as_distance(totals(unchanged, query.vector, metric), metric)
-    return Answer(query, metric, found.first(MAX_K), unchanged[0], float(moved[0]))
+    return Answer(query, metric, reach, found.first(reach), unchanged[0], float(moved[0]))
 
 
 class QueryState(QObject):
@@ -136,7 +139,7 @@ class QueryState(QObject):
 
     def set_knn(self, k: int, metric: str) -> None:
         if (k, metric) != (self.k, self.metric):
-            search = metric != self.metric
+            search = metric != self.metric or k > _FEW >= self.k
             self.k, self.metric = k, metric
             if search:
                 self._ask()
@@ -157,7 +160,10 @@ class QueryState(QObject):
         image = self.changes.apply(subject.original)
         vector = problem.representation.encode(image[None])[0]
         query = self.query = Query(problem, subject, self.changes, image, vector)
-        self.searching.start(lambda _: _answer(query, metric), self._receive, cancel=not dragging)
+        reach = _FEW if self.k <= _FEW else MAX_K
+        self.searching.start(
+            lambda _: _answer(query, metric, reach), self._receive, cancel=not dragging
+        )
         self.changed.emit()
 
     def _receive(self, answer: Answer) -> None:

@@ -102,7 +102,7 @@ class NeighboursPane(Pane):
         self._show_difference(self._pointed)
 
     def _show(self, answer: Answer) -> None:
-        query, k = answer.query, self._state.k
+        query, k = answer.query, min(self._state.k, answer.reach)
         subject, classes = query.subject, query.problem.classes
         name = subject.name if subject.label is None else classes[subject.label]
         self.query.show_tile(Tile(query.image, f"Query: {name}"))

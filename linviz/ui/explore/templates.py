@@ -40,6 +40,10 @@ class TemplatesPane(Pane):
         self.watch(session.training.model_changed, session.query.changed)
         self.watch(session.data.changed, session.data.warmed)
 
+    def delay(self) -> int:
+        """A new query's neighbours come first."""
+        return 25 * self.session.query.searching.busy
+
     def _show_view(self, view: str) -> None:
         self._view = view
         self.invalidate()

@@ -11,32 +11,36 @@ from linviz.state.plane import PlaneState
 from linviz.ui import theme
 from linviz.ui.widgets import paint
 
-_CURVED_CELLS = 90**2
-_KNN_WORK = 1_300_000
+_CURVED_CELLS = 80**2
+_KNN_WORK = 700_000
 """Distances for one picture of kNN's regions: few enough to follow a drag."""
+_AT_REST = 8
+"""How many times as many samples a picture gets when nothing is moving."""
 _Hint = QPainter.RenderHint
 
 
 class Backdrop:
     """Worked out for one state of the plane, and kept for as long as that lasts."""
 
-    def __init__(self, state: PlaneState, size: QSize, unit: float) -> None:
+    def __init__(self, state: PlaneState, size: QSize, unit: float, moving: bool) -> None:
         self._size, self._unit, options = size, unit, state.options
         self._areas: list[tuple[int, list[QPointF]]] = []
         self._lines: list[tuple[int, int, list[QLineF]]] = []
         """A class, the lead that it has along the lines, and the lines."""
+        detail = 1 if moving else _AT_REST
         if options.method == "knn":
-            self._sample(min(260**2, _KNN_WORK // len(state.points)))
+            self._sample(detail * min(130**2, _KNN_WORK // len(state.points)))
             near = plane.neighbours_across(state.points, *self._grid(), options.k, options.metric)
             winners = plane.knn_regions(state.labels[near], options.classes)
         elif options.terms == "plain":
-            self._sample(_CURVED_CELLS)
+            self._sample(_AT_REST * _CURVED_CELLS)
             self._trace_straight(state)
-            winners = plane.regions(plane.leads(state.model, *self._grid(), "plain"))
-            if self._areas and (winners != plane.TIE).all():
-                winners = winners[:0]
+            # Hatching lies under the areas. It shows where two classes have the same W and b.
+            rows = np.column_stack([state.model.weights, state.model.bias]).tolist()
+            tied = len(set(map(tuple, rows))) < len(rows)
+            winners = np.full((len(self._down), len(self._across) * tied), plane.TIE)
         else:
-            self._sample(_CURVED_CELLS)
+            self._sample(detail * _CURVED_CELLS)
             lead = plane.leads(state.model, *self._grid(), options.terms)
             self._trace_curved(lead)
             winners = plane.regions(lead)

@@ -1,7 +1,7 @@
 """The plane: its points, and the arrows of W and b, all of which can be dragged."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -32,6 +32,14 @@ class PlaneCanvas(QWidget):
         self._zoom = 1.0
         """An arrow's length for each unit of a weight. It stays fixed during a drag."""
         self._backdrop: tuple[object, Backdrop] | None = None
+        self._rest = QTimer(self, singleShot=True, interval=150)
+        self._rest.timeout.connect(self._sharpen)
+
+    def _sharpen(self) -> None:
+        if self._backdrop and self.isVisible():
+            size = self._frame().size().toSize()
+            self._backdrop = self._backdrop[0], Backdrop(self._state, size, self._unit(), False)
+            self.update()
 
     @property
     def _linear(self) -> bool:
@@ -73,7 +81,8 @@ class PlaneCanvas(QWidget):
         source = state.model if self._linear else state.points.tobytes() + state.labels.tobytes()
         key = source, state.options, frame, theme.colour("card")
         if self._backdrop is None or self._backdrop[0] != key:
-            self._backdrop = key, Backdrop(state, frame.size().toSize(), self._unit())
+            self._backdrop = key, Backdrop(state, frame.size().toSize(), self._unit(), moving=True)
+            self._rest.start()
         with paint.painter_for(self) as painter:
             painter.setClipRect(frame)
             self._backdrop[1].draw(painter)

@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from linviz.ui import theme
@@ -41,18 +41,17 @@ def stamp(label: int, ringed: bool, radius: float, ratio: float, _ground: int) -
 def draw_arrow(painter: QPainter, tail: QPointF, tip: QPointF, label: int, name: str) -> None:
     """With a knob at its tip that can be dragged."""
     colour, line = f"series{label}", QLineF(tip, tail)
-    for ink, width in (("card", 5), (colour, 2.5)):
-        painter.setPen(paint.pen(ink, theme.px(width)))
-        painter.drawLine(line)
+    painter.setPen(paint.pen(colour, theme.px(2.5)))
+    painter.drawLine(line)
+    painter.setPen(Qt.PenStyle.NoPen)
     radius = theme.px(10)
     if line.length() > 2 * radius:
         back = (tail - tip) * (radius / line.length())
         side = QPointF(-back.y(), back.x()) * 0.55
-        painter.setPen(paint.pen(colour))
         painter.setBrush(theme.colour(colour))
         painter.drawPolygon([tip + back * 0.9, tip + back * 2 + side, tip + back * 2 - side])
-    painter.setPen(paint.pen(colour, theme.px(2)))
-    painter.setBrush(theme.colour("card"))
-    painter.drawEllipse(tip, radius, radius)
+    for ink, size in ((colour, radius + 1), ("card", radius - 1)):  # Quicker than a wide pen.
+        painter.setBrush(theme.colour(ink))
+        painter.drawEllipse(tip, size, size)
     corner = QPointF(radius, radius)
     paint.text(painter, QRectF(tip - corner, tip + corner), name, colour, size=12, bold=True)

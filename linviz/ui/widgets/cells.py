@@ -89,7 +89,7 @@ class Cells(QAbstractScrollArea):
 
     def move_cursor(self, index: int) -> None:
         for each in (self.current, index):
-            self.viewport().update(self.area_of(each).toRect().adjusted(-1, -1, 1, 1))
+            self.viewport().update(self.area_of(each).toRect())
         self.current = index
 
     def index_at(self, place: QPointF) -> int:

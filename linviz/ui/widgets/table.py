@@ -7,6 +7,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QObject,
     QPersistentModelIndex,
+    QRect,
     QRectF,
     Qt,
 )
@@ -18,6 +19,7 @@ from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described
 
 _Index = QModelIndex | QPersistentModelIndex
+_ELIDE = Qt.TextElideMode.ElideRight
 _TOP = QModelIndex()
 _DISPLAY = int(Qt.ItemDataRole.DisplayRole)
 
@@ -49,6 +51,8 @@ class Table(QTableView):
         described(self, name, tip)
         self.rows, self.message = _Rows(self), ""
         self._widths: list[int] = []
+        self._painted: dict[tuple[int, int], tuple[QRect, str]] = {}
+        """The cells in view, as they were last painted. Only those that change are redrawn."""
         self.setModel(self.rows)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -73,7 +77,12 @@ class Table(QTableView):
             rows.endResetModel()
         rows.cell, self._widths = cell, [width for _, width in columns]
         self._fit()
-        self.viewport().update()
+        view = self.viewport()
+        for (row, at), (area, words) in self._painted.items():
+            if row < length and at < len(headings) and cell(row, at) != words:
+                view.update(area)
+        if not length:
+            view.update()
 
     def _fit(self) -> None:
         self.verticalHeader().setDefaultSectionSize(theme.px(25))
@@ -89,9 +98,10 @@ class Table(QTableView):
         """Qt's own painting asks Python seven questions a cell, too many to follow a drag."""
         view, height, inset = self.viewport(), theme.px(25), theme.px(4)
         columns = [
-            (self.columnViewportPosition(at) + inset, self.columnWidth(at) - inset)
+            (self.columnViewportPosition(at), self.columnWidth(at))
             for at in range(len(self.rows.headings))
         ]
+        dirty, before, self._painted = event.region(), self._painted, {}
         first, selected = max(0, self.rowAt(0)), self.selectionModel().isRowSelected
         with paint.painter_for(view) as painter:
             if not self.rows.length:
@@ -105,7 +115,11 @@ class Table(QTableView):
                     paint.box(painter, QRectF(0, top, view.width(), height), "tint")
                 painter.setPen(theme.colour("text"))
                 for at, (left, width) in enumerate(columns):
-                    words = self.rows.cell(row, at)
-                    if len(words) > 5:
-                        words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, width)
-                    painter.drawText(left, top + baseline, words)
+                    area, words = QRect(left, top, width, height), self.rows.cell(row, at)
+                    if dirty.intersects(area):
+                        self._painted[row, at] = area, words
+                        if len(words) > 5:
+                            words = metrics.elidedText(words, _ELIDE, width - inset)
+                        painter.drawText(left + inset, top + baseline, words)
+                    else:
+                        self._painted[row, at] = area, before.get((row, at), (area, words))[1]
