@@ -67,7 +67,8 @@ def lift(points: Floats, terms: str) -> Floats:
 
 def first_model(classes: int, terms: str, seed: int) -> Linear:
     """Random weights, large enough to have arrows that can be grabbed."""
-    random = np.random.RandomState(seed + 1)  # With the points' own seed they would aim at them.
+    # With the points' own seed they would aim at them. This one starts partly right.
+    random = np.random.RandomState(seed + 8)
     weights = random.uniform(-0.3, 0.3, (classes, len(TERMS[terms])))
     angle = random.uniform(0, 2 * np.pi) + 2 * np.pi * np.arange(classes) / classes
     weights[:, :2] += np.stack([np.cos(angle), np.sin(angle)], axis=1)

@@ -85,6 +85,8 @@ class TourBench(Workbench):
         self.heading.setText(f"{tour.position + 1} of {len(tour.steps)}: {tour.step.title}")
         self.words.setText(tour.text)
         self.task.setText(tour.task)
+        if tour.revealed and self.reveal.hasFocus():
+            self.next.setFocus()
         self.reveal.setEnabled(not tour.revealed)
         self.back.setEnabled(tour.position > 0)
         self.next.setText("Next" if tour.position + 1 < len(tour.steps) else "Finish")

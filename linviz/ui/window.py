@@ -89,6 +89,7 @@ class Window(QMainWindow):
             tour.session.close()
             self._benches.removeWidget(tour)
             tour.deleteLater()
+            self.own.browser.grid.setFocus()
 
     def _restyle(self) -> None:
         theme.apply(self.scheme, self.text_size)

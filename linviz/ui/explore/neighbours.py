@@ -44,7 +44,6 @@ class NeighboursPane(Pane):
         self.forward = icon_button("right", "Forward", "The query after.", partial(state.go, 1))
         self.metrics = Segments(METRIC_OPTIONS, lambda metric: state.set_knn(state.k, metric))
         self.k = Slider("k", K_TIP, 1, MAX_K, lambda k: state.set_knn(k, state.metric), 116)
-        self.k.setObjectName("tour:k")
         self.k.bend = 2
         self._k_text = Caption(width=48, right=True)
         self.query = QueryView()
@@ -64,7 +63,9 @@ class NeighboursPane(Pane):
         changes: list[QWidget] = []
         for key, slider in self.sliders.items():
             changes.append(group(row(label(_CHANGES[key][0], "muted"), (slider, 1), gap=2)))
+            changes[-1].setObjectName(f"tour:{key}")
         k = group(row(self._k_text, self.k, gap=2))
+        k.setObjectName("tour:k")
         k.setSizePolicy(self.back.sizePolicy())
         self.build(
             [group(row(self.back, self.forward, gap=0)), self.metrics, k],
@@ -74,9 +75,7 @@ class NeighboursPane(Pane):
         self.watch(state.changed, state.answered, session.data.changed)
 
     def _slider(self, key: str) -> Slider:
-        slider = Slider(*_CHANGES[key], lambda value: self._state.change(**{key: value}))
-        slider.setObjectName(f"tour:{key}")
-        return slider
+        return Slider(*_CHANGES[key], lambda value: self._state.change(**{key: value}))
 
     def refresh(self) -> None:
         state, problem = self._state, self.session.data.problem
