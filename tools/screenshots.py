@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QApplication
 
 from linviz.files.drafts import Drafts
 from linviz.files.preferences import Preferences
-from linviz.learn.work import one_blas_thread, silent
+from linviz.learn.work import silent
 from linviz.state.trainer import FULL_SPEED
 from linviz.ui.exporting import DATA_EXPORTS
+from linviz.ui.runtime import window_runtime
 from linviz.ui.validate import Validate
 from linviz.ui.window import Window
 
@@ -37,11 +38,10 @@ def shoot(window: Window, name: str) -> None:
 def main(cifar: str) -> None:
     preferences = Preferences(None)
     preferences.set(welcomed=True, theme="light")
-    window = Window(preferences, Drafts(None))
+    window = Window(preferences, Drafts(None), cifar)
     session, bench = window.session, window.own
     window.showNormal()
     window.resize(1440, 860)
-    window.opener.open(cifar)
     wait(window)
     problem = session.data.problem
     if problem is None:
@@ -71,5 +71,5 @@ def main(cifar: str) -> None:
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app = QApplication([])
-    with one_blas_thread():
+    with window_runtime():
         main(os.environ.get("LINVIZ_CIFAR10") or sys.exit("Set LINVIZ_CIFAR10 to CIFAR-10's path."))

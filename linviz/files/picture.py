@@ -41,7 +41,7 @@ def decode(data: bytes, wanted_side: int) -> Image.Image:
             raise Image.DecompressionBombError
     except UnidentifiedImageError:
         raise BadFileError("it is not a JPEG, PNG, WebP, BMP, TIFF, GIF or HEIC picture") from None
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise BadFileError(
             f"it claims more than {limits.MAX_PHOTO_PIXELS // 10**6} megapixels, which is the limit"
         ) from None

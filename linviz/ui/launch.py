@@ -1,17 +1,14 @@
 """Starting the window, for a user or for `linviz check`."""
 
-import gc
 import os
 import signal
 import sys
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import (
     QEvent,
     QMessageLogContext,
-    QObject,
     QTimer,
     QtMsgType,
     qInstallMessageHandler,
@@ -23,18 +20,16 @@ from linviz.files.drafts import Drafts
 from linviz.files.places import data_folder
 from linviz.files.preferences import Preferences
 from linviz.learn.errors import LinvizError
-from linviz.learn.work import one_blas_thread
 from linviz.ui.faults import Faults
-from linviz.ui.lazy_qt import import_pyqtgraph
-
-if TYPE_CHECKING:
-    from linviz.ui.window import Window
+from linviz.ui.runtime import window_runtime
+from linviz.ui.self_check import check_window
+from linviz.ui.window import Window
 
 _WITHOUT_A_WINDOW = "The commands info, knn, train, cv and convert need no display."
 
 
 class _Application(QApplication):
-    window: "Window | None" = None
+    window: Window | None = None
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and self.window:  # A double click on macOS.
@@ -71,38 +66,10 @@ def _application() -> QApplication:
     return app
 
 
-class Collector(QObject):
-    """Collects garbage on the window's thread, since Qt objects must not die on another."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        gc.disable()
-        gc.freeze()  # The libraries' objects are never garbage, and walking them would stall.
-        self._ticks = 0
-        timer = QTimer(self, interval=500)
-        timer.timeout.connect(self._collect)
-        timer.start()
-
-    def _collect(self) -> None:
-        self._ticks += 1
-        gc.collect(1 if self._ticks % 20 else 2)
-
-
-def _window(preferences: Preferences, drafts: Drafts) -> "Window":
-    gc.disable()  # Collecting would only slow the start. `Collector` takes over from here.
-    import_pyqtgraph()
-    from linviz.ui.window import Window
-
-    window = Window(preferences, drafts)
-    Collector(window)
-    return window
-
-
 def run(path: str | None) -> int:
     app, home = _application(), data_folder()
-    with one_blas_thread():
-        window = _window(Preferences(home / "preferences.json"), Drafts(home / "drafts"))
-        window.documents.open(path) if path else window.documents.resume()
+    with window_runtime():
+        window = Window(Preferences(home / "preferences.json"), Drafts(home / "drafts"), path)
         if isinstance(app, _Application):
             app.window = window
         sys.excepthook = hook = Faults(window).hook
@@ -118,12 +85,9 @@ def run(path: str | None) -> int:
 def check(screenshot: Path | None) -> list[str]:
     """The user's saved state is neither read nor written."""
     _application()
-    with one_blas_thread():
-        window = _window(Preferences(None), Drafts(None))
-        from linviz.ui.self_check import check_window  # It imports the window's modules too.
-
+    with window_runtime():
+        window = Window(Preferences(None), Drafts(None))
         try:
             return check_window(window, screenshot)
         finally:
             window.close()
-            gc.enable()

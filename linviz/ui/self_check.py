@@ -55,7 +55,6 @@ def check_window(window: Window, screenshot: Path | None) -> list[str]:
             _require(time.monotonic() < deadline, f"{what} took too long")
 
     window.show()
-    window.documents.resume()
     wait(lambda: session.query.answer and session.idle, "opening the bundled set")
     bench.browser.grid.chosen.emit(5)
     wait(lambda: session.idle, "searching")

@@ -1,7 +1,7 @@
 """Colours, fonts and sizes. All painting asks here, so one call restyles the whole window."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from string import Template
 
@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 from linviz.files.places import resource
 
 SCHEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
-SMALLEST_TEXT, LARGEST_TEXT = 0.8, 1.6
 
 _COLOURS = {  # Light, then dark.
     "window": ("#eef0f4", "#12151c"),
@@ -46,6 +45,7 @@ SERIES = 6
 class _Look:
     dark: bool = False
     scale: float = 0.0
+    applied: tuple[bool, float] | None = None
 
 
 _look = _Look()
@@ -92,16 +92,25 @@ def _screen_scale() -> float:
     return 1.0 if height < 1000 else 1.1 if height < 1400 else 1.25 if height < 2000 else 1.9
 
 
+def text_size_near(size: float) -> float:
+    return round(min(1.6, max(0.8, size)), 1)
+
+
+def choose(scheme: str, text_size: float) -> None:
+    """Decides what `colour` and `px` give. Qt's own widgets follow only after `apply`."""
+    _prepare()
+    system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    _look.dark = scheme == "dark" or (scheme != "light" and system_is_dark)
+    _look.scale = text_size * _screen_scale()
+
+
 def apply(scheme: str, text_size: float) -> None:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
-    _prepare()
-    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    dark = scheme == "dark" or (scheme != "light" and system_is_dark)
-    wanted = _Look(dark, text_size * _screen_scale())
-    if wanted == _look:
+    choose(scheme, text_size)
+    if _look.applied == (_look.dark, _look.scale):
         return
-    vars(_look).update(asdict(wanted))
+    _look.applied = _look.dark, _look.scale
     palette, role = QPalette(colour("card"), colour("window")), QPalette.ColorRole
     for name, roles in {
         "text": (role.Text, role.WindowText, role.ButtonText, role.HighlightedText),
@@ -114,6 +123,6 @@ def apply(scheme: str, text_size: float) -> None:
     app.setPalette(palette)
     sheet = resource("style.qss").read_text(encoding="utf-8")
     sheet = re.sub(r"\b(?!1px)(\d+)px", lambda found: f"{px(int(found[1]))}px", sheet)
-    names = {name: pair[dark] for name, pair in _COLOURS.items()}
+    names = {name: pair[_look.dark] for name, pair in _COLOURS.items()}
     icons = resource("icons").as_posix()
     app.setStyleSheet(Template(sheet).safe_substitute(names, icons=icons))

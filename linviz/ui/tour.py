@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from linviz.state.session import Session
 from linviz.state.tour import Tour
 from linviz.ui import theme
-from linviz.ui.validate import Validate
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import Caption, button, label, set_role
 from linviz.ui.widgets.layouts import Flow, Split, column
@@ -42,7 +42,8 @@ class _Ring(QWidget):
 
 class TourBench(Workbench):
     def __init__(self, leave: Callable[[], None]) -> None:
-        super().__init__({})
+        super().__init__(Session(), {})
+        self.session.setParent(self)
         tour = self.tour = Tour(self.session)
         self.toolbar.data.setEnabled(False)
         self.heading, self.words = label(role="title"), label(wrap=True)
@@ -71,6 +72,8 @@ class TourBench(Workbench):
         tour.go(tour.position + 1) if tour.position + 1 < len(tour.steps) else leave()
 
     def _set_stage(self) -> None:
+        from linviz.ui.validate import Validate  # Like every workspace, only when it is needed.
+
         step = self.tour.step
         self.show_workspace(step.workspace)
         if step.page and (validate := self.findChild(Validate)):

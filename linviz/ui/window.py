@@ -9,6 +9,7 @@ from linviz.files.drafts import Drafts
 from linviz.files.library import Location
 from linviz.files.preferences import Preferences
 from linviz.state.documents import Documents
+from linviz.state.session import Session
 from linviz.ui import theme
 from linviz.ui.dialogs import FilePicker
 from linviz.ui.exporting import Exporter
@@ -20,16 +21,19 @@ from linviz.ui.workbench import Workbench
 
 
 class Window(QMainWindow):
-    def __init__(self, preferences: Preferences, drafts: Drafts) -> None:
+    def __init__(self, preferences: Preferences, drafts: Drafts, place: str | None = None) -> None:
+        """It opens `place` or, without one, goes on where the last start left off."""
         super().__init__()
         self._preferences = preferences
-        self.scheme = preferences.get("theme", "system")
-        self.text_size = 1.0
-        self.set_text_size(preferences.get("text_size", 1.0))
-        self.own = Workbench(preferences.get("panes", {}))
-        self.session = self.own.session
-        self.tour: TourBench | None = None
+        self.session = Session(self)
         self.documents = Documents(self.session, preferences, drafts)
+        # The data is read while the widgets are built, and the style sheet comes after them.
+        self.documents.open(place) if place else self.documents.resume()
+        self.scheme = preferences.get("theme", "system")
+        self.text_size = theme.text_size_near(preferences.get("text_size", 1.0))
+        theme.choose(self.scheme, self.text_size)
+        self.own = Workbench(self.session, preferences.get("panes", {}))
+        self.tour: TourBench | None = None
         self.picker = FilePicker(self, preferences)
         self.exporter = Exporter(self.picker)
         self.opener = Opener(self, self.session, self.documents, self.picker, self.own.notices)
@@ -48,6 +52,7 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         self._show_title()
         self._welcome()
+        self._restyle()
         stored = preferences.get("geometry", "").encode(errors="replace")
         if not self.restoreGeometry(QByteArray.fromBase64(stored)):
             self._size_as_designed()
@@ -63,7 +68,7 @@ class Window(QMainWindow):
         self._restyle()
 
     def set_text_size(self, size: float) -> None:
-        self.text_size = round(min(theme.LARGEST_TEXT, max(theme.SMALLEST_TEXT, size)), 1)
+        self.text_size = theme.text_size_near(size)
         self._restyle()
 
     def toggle_full_screen(self) -> None:

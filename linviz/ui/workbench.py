@@ -1,6 +1,5 @@
 """One session on screen: the toolbar, the side panes, and a workspace between them."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
@@ -8,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from linviz.learn.run import Run
 from linviz.state.session import Session
-from linviz.ui import explain, explore, plane, theme, validate
+from linviz.ui import theme
 from linviz.ui.notices import Notices
 from linviz.ui.side.browser import BrowserPane
 from linviz.ui.side.model import ModelPane
@@ -17,20 +16,26 @@ from linviz.ui.toolbar import Toolbar
 from linviz.ui.widgets.layouts import Split, column, scrolling, tab_stops
 from linviz.ui.widgets.pane import Pane
 
-_BUILDERS: dict[str, Callable[[Session], QWidget]] = {
-    "explore": explore.build,
-    "explain": explain.build,
-    "validate": validate.build,
-    "plane": plane.build,
-}
+
+def _build(name: str, session: Session) -> QWidget:
+    """By plain imports, which the packager can see."""
+    if name == "explain":
+        from linviz.ui.explain import build
+    elif name == "validate":
+        from linviz.ui.validate import build
+    elif name == "plane":
+        from linviz.ui.plane import build
+    else:
+        from linviz.ui.explore import build
+    return build(session)
 
 
 class Workbench(QWidget):
     export_wanted = Signal(object)
 
-    def __init__(self, shares: dict[str, list[int]]) -> None:
+    def __init__(self, session: Session, shares: dict[str, list[int]]) -> None:
         super().__init__()
-        self.session = session = Session(self)
+        self.session = session
         self.workspace = ""
         self.enlarged: Pane | None = None
         self._shares = shares
@@ -56,7 +61,7 @@ class Workbench(QWidget):
         """A workspace is built when it is first wanted, which keeps the start quick."""
         self.restore()
         if name not in self._built:
-            built = self._built[name] = scrolling(_BUILDERS[name](self.session))
+            built = self._built[name] = scrolling(_build(name, self.session))
             self._stack.addWidget(built)
             self._adopt(built)
             self.order_tabs()

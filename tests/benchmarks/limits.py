@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from linviz.files.drafts import Drafts
 from linviz.files.preferences import Preferences
-from linviz.learn.work import one_blas_thread
 from linviz.state.trainer import FULL_SPEED
+from linviz.ui.runtime import window_runtime
 from linviz.ui.window import Window
 from tests.benchmarks.measure import cifar, peak_megabytes, say, timed
 
@@ -25,8 +25,7 @@ def make(path, copies):
 
 
 def measure(path):
-    app = QApplication([])
-    window = Window(Preferences(None), Drafts(None))
+    window = Window(Preferences(None), Drafts(None), str(path))
     session, grid = window.session, window.own.browser.grid
     window.show()
 
@@ -39,11 +38,7 @@ def measure(path):
 
         say(f"{path.stem} images: {what}", f"{timed(work)[0]:.2f} s")
 
-    step(
-        "opening, to the first neighbours",
-        lambda: window.opener.open(path),
-        lambda: session.query.answer,
-    )
+    step("opening, to the first neighbours", lambda: None, lambda: session.query.answer)
     step("indexing, in the background", lambda: None)
     session.browser.show_part("train")
     window.own.browser.settle()
@@ -58,7 +53,8 @@ def measure(path):
 if len(sys.argv) == 3:
     make(sys.argv[1], int(sys.argv[2]))
 elif len(sys.argv) == 2:
-    with one_blas_thread():
+    app = QApplication([])
+    with window_runtime():
         measure(Path(sys.argv[1]))
 else:
     for copies in (1, 10):

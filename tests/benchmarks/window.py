@@ -14,9 +14,8 @@ from linviz.files.places import data_folder
 from linviz.files.preferences import Preferences
 from linviz.learn.run import run_checkpoints
 from linviz.learn.training import train
-from linviz.learn.work import one_blas_thread
 from linviz.state.trainer import FULL_SPEED
-from linviz.ui.launch import Collector
+from linviz.ui.runtime import window_runtime
 from linviz.ui.validate import Validate
 from linviz.ui.window import Window
 from tests.benchmarks.measure import peak_megabytes, say, timed
@@ -118,12 +117,10 @@ def dragging(method):
 
 
 app = QApplication([])
-with one_blas_thread():
-    window = Window(Preferences(None), Drafts(data_folder()))
+with window_runtime():
+    window = Window(Preferences(None), Drafts(data_folder()), os.environ["LINVIZ_CIFAR10"])
     session, bench = window.session, window.own
-    Collector(window)
     window.showMaximized()
-    window.opener.open(os.environ["LINVIZ_CIFAR10"])
     seconds, _ = timed(lambda: until(lambda: session.query.answer))
     say(f"opening, in a window of {window.width()} × {window.height()}", f"{seconds:.1f} s")
     selecting("l2")

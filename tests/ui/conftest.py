@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from linviz.files.library import Location, open_dataset
-from linviz.learn.work import one_blas_thread
+from linviz.ui.runtime import window_runtime
 from linviz.ui.window import Window
 from tests.files.mirror import serving
 from tests.ui.user import User
@@ -47,12 +47,10 @@ def start(qtbot, mirror):
         users.append(User(qtbot, *arguments, **options))
         return users[-1]
 
-    gc.disable()  # As in the app: Qt's objects must not be collected on a worker's thread.
-    with one_blas_thread():
+    with window_runtime():
         yield open_window
         for user in filter(vars, users):
             user.quit()
-    gc.enable()
     gc.collect()
     assert not [w for w in QApplication.topLevelWidgets() if isinstance(w, Window)]
     qtbot.waitUntil(lambda: len([t for t in threading.enumerate() if not t.daemon]) <= threads)

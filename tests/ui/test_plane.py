@@ -78,7 +78,7 @@ def test_knn_lists_the_neighbours_of_the_cursor(user, canvas):
     user.type(options.k, "4")
     user.hover(canvas)
     user.settle()
-    nearest = np.sort(np.abs(plane.points - plane.probe).sum(axis=1))[:4]
+    nearest = np.sort(np.abs(plane.points - plane.probe.round(2)).sum(axis=1))[:4]
     rows = user.pane("Points").table.rows
     assert [rows.cell(at, 3) for at in range(rows.length)] == [f"{d:.2f}" for d in nearest]
     assert not user.toolbar.train.isEnabled()

@@ -29,7 +29,9 @@ class User:
         """With a home folder, work and preferences are kept between windows."""
         self.qtbot = qtbot
         self.window = Window(
-            Preferences(home and home / "preferences.json"), Drafts(home and home / "drafts")
+            Preferences(home and home / "preferences.json"),
+            Drafts(home and home / "drafts"),
+            place and str(place),
         )
         self.session, self.bench = self.window.session, self.window.own
         self.toolbar, self.browser, self.model = (
@@ -40,7 +42,6 @@ class User:
         self.window.showNormal()
         self.window.resize(*size)
         self.window.activateWindow()
-        self.window.opener.open(place) if place else self.window.documents.resume()
         self.settle()
 
     def quit(self):

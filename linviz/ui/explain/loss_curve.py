@@ -5,8 +5,9 @@ import numpy as np
 from linviz.learn.explain import loss_along
 from linviz.learn.losses import Loss, Softmax, Svm
 from linviz.state.session import Session
+from linviz.ui.widgets.lines import Line, ticks_within
 from linviz.ui.widgets.pane import Pane
-from linviz.ui.widgets.plot import Line, Plot, ticks_within
+from linviz.ui.widgets.plot import Plot
 
 
 class LossCurvePane(Pane):

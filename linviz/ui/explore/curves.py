@@ -1,13 +1,23 @@
 """The loss and the accuracy of the run in view, step by step."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
+from PySide6.QtCore import Qt
 
 from linviz.learn.curves import envelope, nearest_value, smoothed
 from linviz.learn.run import Run
 from linviz.state.session import Session
 from linviz.state.trainer import FULL_SPEED
+from linviz.ui.widgets.controls import label
+from linviz.ui.widgets.keys import Legend
+from linviz.ui.widgets.layouts import column
+from linviz.ui.widgets.lines import Line, Ticks, round_ticks, ticks_within
 from linviz.ui.widgets.pane import Pane
-from linviz.ui.widgets.plot import Line, Plot, Ticks, round_ticks, ticks_within
+
+if TYPE_CHECKING:
+    from linviz.ui.widgets.plot import Plot
 
 _BINS = 200
 
@@ -19,19 +29,37 @@ class _RunPane(Pane):
 
     def __init__(self, session: Session, title: str, tip: str) -> None:
         super().__init__(session, title)
-        self.plot = Plot(title, tip)
-        self.build([self.plot.legend], (self.plot, 1))
+        self._tip, self._legend = tip, Legend()
+        self._waiting = label("A run's curves show here.", "muted")
+        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._body = column((self._waiting, 1))
+        self.build([self._legend], (self._body, 1))
         self.watch(session.training.model_changed, session.training.runs_changed)
+
+    @cached_property
+    def plot(self) -> "Plot":
+        """Made once the first images are on screen: pyqtgraph takes a while to load."""
+        from linviz.ui.widgets.plot import Plot
+
+        made = Plot(self.title, self._tip, self._legend)
+        self._waiting.hide()
+        self._body.addWidget(made, 1)
+        self.reordered.emit()
+        return made
 
     def delay(self) -> int:
         """While it trains, a curve grows by a few pixels between redraws. Templates come first."""
         training = self.session.training
+        if not self._waiting.isHidden():
+            return 200
         return self.live_delay * training.running * (3 if training.speed == FULL_SPEED else 1)
 
     def refresh(self) -> None:
         training, card = self.session.training, self.session.data.card
         shown = training.shown
-        if shown is None or card is None:
+        if card is None:
+            return
+        if shown is None:
             self.plot.explain = lambda _: ""
             self.plot.show_lines([], message="A run's curves show here.")
             return

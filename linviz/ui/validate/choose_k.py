@@ -7,8 +7,9 @@ from linviz.learn.validation import KCurve, best_choice
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import Caption, Choice, button, checkbox
 from linviz.ui.widgets.layouts import Flow
+from linviz.ui.widgets.lines import Line, round_ticks
 from linviz.ui.widgets.pane import Pane
-from linviz.ui.widgets.plot import Line, Plot, round_ticks
+from linviz.ui.widgets.plot import Plot
 from linviz.ui.widgets.progress import JobBar
 
 _METHODS = {0: "On the validation set"} | {

@@ -10,9 +10,10 @@ from linviz.ui.common.run_list import RunList, run_detail
 from linviz.ui.widgets.controls import Choice, button
 from linviz.ui.widgets.keys import Legend
 from linviz.ui.widgets.layouts import Flow, row
+from linviz.ui.widgets.lines import Line, round_ticks, ticks_within
 from linviz.ui.widgets.matrix import TemplateRows
 from linviz.ui.widgets.pane import Pane
-from linviz.ui.widgets.plot import Line, Plot, round_ticks, ticks_within
+from linviz.ui.widgets.plot import Plot
 
 _QUANTITIES = {
     "validation_accuracy": "Validation accuracy",

@@ -1,8 +1,6 @@
 """A pyqtgraph plot in the app's colours, with fixed axes and values on hover."""
 
-import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
@@ -11,52 +9,18 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 # After PySide6, or pyqtgraph would prefer a PyQt that happens to be installed.
 import pyqtgraph as pg  # isort: skip
 
-from linviz.learn.arrays import Array
 from linviz.ui import theme
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described, label
 from linviz.ui.widgets.keys import Legend
-
-Ticks = list[tuple[float, str]]
-
-
-@dataclass(frozen=True, eq=False)
-class Line:
-    x: Array
-    y: Array
-    colour: str
-    name: str = ""
-    """With a name it is in the legend."""
-    width: float = 2
-    dashed: bool = False
-    dots: int = 0
-    """The size of a dot at each point."""
-    pairs: bool = False
-    """Joins the points two by two."""
-
-
-def round_ticks(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:
-    """About `count` round values, the first at or below `low` and the last at or above `high`."""
-    span = max(high - low, abs(high) * 1e-6) or 1.0
-    unit = 10 ** math.floor(math.log10(span / count))
-    step = next(unit * lead for lead in (1, 2, 5, 10) if unit * lead * count >= span * 0.999)
-    first = math.floor(low / step + 1e-9)
-    values = [step * n for n in range(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1)]
-    return [(value, format(value, ".3g" if abs(value) >= 1e7 else style)) for value in values]
-
-
-def ticks_within(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:
-    """Round values, for an axis that runs from exactly `low` to exactly `high`."""
-    high = high if high > low else low + 1
-    inside = [tick for tick in round_ticks(low, high, count, style) if low <= tick[0] <= high]
-    return [(low, ""), *inside, (high, "")]
+from linviz.ui.widgets.lines import Line, Ticks
 
 
 class Plot(pg.PlotWidget):
-    def __init__(self, name: str, tip: str) -> None:
+    def __init__(self, name: str, tip: str, legend: Legend | None = None) -> None:
         super().__init__(enableMenu=False)
         described(self, name, tip)
-        self.legend = Legend()
+        self.legend = legend or Legend()
         self.lines: Sequence[Line] = ()
         self.message = ""
         self.explain: Callable[[float], str] = lambda x: ""
@@ -156,6 +120,11 @@ class Plot(pg.PlotWidget):
 
     def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
         super().drawBackground(painter, exposed)
+        # pyqtgraph's pens count the device's pixels, of which a sharp screen or a slide has more.
+        ratio = painter.deviceTransform().m11() * theme.px(100) / 100
+        for curve, line in zip(self._curves, self.lines, strict=False):
+            if line.width and (pen := curve.curve.opts["pen"]):
+                pen.setWidthF(line.width * ratio if line.width > 1 else int(max(1, ratio)))
         if self._axes is None:
             return
         frame = self.plotItem.vb.sceneBoundingRect()

@@ -1,0 +1,40 @@
+"""What a plot is given to draw: lines, and round values for its axes."""
+
+import math
+from dataclasses import dataclass
+
+from linviz.learn.arrays import Array
+
+Ticks = list[tuple[float, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: Array
+    y: Array
+    colour: str
+    name: str = ""
+    """With a name it is in the legend."""
+    width: float = 2
+    dashed: bool = False
+    dots: int = 0
+    """The size of a dot at each point."""
+    pairs: bool = False
+    """Joins the points two by two."""
+
+
+def round_ticks(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:
+    """About `count` round values, the first at or below `low` and the last at or above `high`."""
+    span = max(high - low, abs(high) * 1e-6) or 1.0
+    unit = 10 ** math.floor(math.log10(span / count))
+    step = next(unit * lead for lead in (1, 2, 5, 10) if unit * lead * count >= span * 0.999)
+    first = math.floor(low / step + 1e-9)
+    values = [step * n for n in range(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1)]
+    return [(value, format(value, ".3g" if abs(value) >= 1e7 else style)) for value in values]
+
+
+def ticks_within(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:
+    """Round values, for an axis that runs from exactly `low` to exactly `high`."""
+    high = high if high > low else low + 1
+    inside = [tick for tick in round_ticks(low, high, count, style) if low <= tick[0] <= high]
+    return [(low, ""), *inside, (high, "")]
