@@ -44,14 +44,14 @@ def pane(title):
     return next(each for each in bench.panes() if each.title == title)
 
 
-def stalls(what, begin):
+def stalls(what, begin, ended=lambda: session.idle):
     """How late a 10 ms timer fires while some work runs. Gives the work's duration."""
     ticks, loop = [time.perf_counter()], QEventLoop()
     timer = QTimer(interval=TICK, timerType=Qt.TimerType.PreciseTimer)
 
     def tick():
         ticks.append(time.perf_counter())
-        if session.idle:
+        if ended():
             loop.quit()
 
     timer.timeout.connect(tick)
@@ -84,12 +84,14 @@ def selecting(metric):
 def training():
     session.training.set_speed(FULL_SPEED)
     paints = Paints(pane("Templates").tiles.viewport())
-    seconds = stalls("training unthrottled", bench.toolbar.train.click)
+    start, ended = bench.toolbar.train.click, lambda: not session.training.running
+    seconds, shown = stalls("training unthrottled", start, ended), paints.count
+    until(lambda: session.idle)
     say("peak memory: both metrics, one run", f"{peak_megabytes():.0f} MB")
     run, problem = session.training.run, session.data.problem
     marks = run_checkpoints(problem, run.plan)
     alone, _ = timed(lambda: deque(train(problem, run.settings, run.plan, marks), 0))
-    say("live view", f"{paints.count / seconds:.0f} frames a second")
+    say("live view", f"{shown / seconds:.0f} frames a second")
     say("speed beside no window", f"{alone / seconds:.0%} ({seconds:.1f} s, {alone:.1f} s)")
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linviz.learn.neighbours import METRICS, nearest
-from linviz.learn.search import Index, build_index
+from linviz.learn.search import build_index
 from linviz.learn.work import Cancelled
 from tests.files.builders import pictures
 from tests.learn.builders import noise, problem_of, scipy_neighbours
@@ -124,13 +124,13 @@ def test_most_real_images_are_never_measured(fashion, metric, monkeypatch):
     """Otherwise the tests above would only compare one brute force with another."""
     train = fashion.split.train[:4_000]
     index = build_index(fashion.vectors, train, (28, 28, 1), metric)
-    measure, counts = Index._measure, []
+    measure, counts = type(index)._measure, []
 
-    def counting(self, positions, *others):
-        counts.append(len(positions))
-        return measure(self, positions, *others)
+    def counting(*arguments):
+        counts.append(len(arguments[-1]))
+        return measure(*arguments)
 
-    monkeypatch.setattr(Index, "_measure", counting)
+    monkeypatch.setattr(type(index), "_measure", counting)
     index.search(fashion.vectors[fashion.split.validation[:40]], 10)
     assert 0 < sum(counts) < 0.2 * 40 * len(train)
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from linviz.learn.arrays import Array, Bytes, Ints, pieces
+from linviz.learn.arrays import Bytes, Ints, pieces
 from linviz.learn.neighbours import Neighbours
 from linviz.learn.work import Report, in_parallel, silent
 
@@ -39,26 +39,3 @@ class Index(ABC):
     @abstractmethod
     def _candidates(self, queries: Bytes, k: int) -> list[Found]:
         """For each query, measured images that include all as near as its kth nearest."""
-
-    @abstractmethod
-    def _totals(self, rows: Bytes, query: Bytes) -> Ints:
-        """The exact totals. May overwrite `rows`."""
-
-    def _measure(self, positions: Ints, query: Bytes) -> Ints:
-        found = np.empty(len(positions), np.int64)
-        for piece in pieces(len(positions), len(query), 1 << 18):
-            found[piece] = self._totals(self._vectors[self._train[positions[piece]]], query)
-        return found
-
-
-def kth(values: Array, k: int) -> Array:
-    """The kth smallest value, or the largest if there are fewer."""
-    position = min(k, len(values)) - 1
-    return np.partition(values, position)[position]
-
-
-def about_smallest(values: Array, count: int) -> Ints:
-    """The positions of at least the `count` smallest values, without sorting them all."""
-    groups = max(1, min(32, len(values) // (8 * count)))
-    minima = values[: len(values) // groups * groups].reshape(groups, -1).min(axis=0)
-    return np.flatnonzero(values <= kth(minima, count))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.learn.arrays import Array, Bytes, Ints, Shape, pieces
-from linviz.learn.search.index import Found, Index, about_smallest, kth
+from linviz.learn.search.index import Found, Index
 from linviz.learn.work import Report, in_parallel
 
 _COARSEST = 64
@@ -27,6 +27,19 @@ def _sum_type(count: int) -> type[np.uint16] | type[np.uint32]:
 
 def row_sums(rows: Bytes) -> Ints:
     return rows.sum(axis=1, dtype=_sum_type(rows.shape[1])).astype(np.int64)
+
+
+def _kth(values: Array, k: int) -> Array:
+    """The kth smallest value, or the largest if there are fewer."""
+    position = min(k, len(values)) - 1
+    return np.partition(values, position)[position]
+
+
+def _about_smallest(values: Array, count: int) -> Ints:
+    """The positions of at least the `count` smallest values, without sorting them all."""
+    groups = max(1, min(32, len(values) // (8 * count)))
+    minima = values[: len(values) // groups * groups].reshape(groups, -1).min(axis=0)
+    return np.flatnonzero(values <= _kth(minima, count))
 
 
 def _halve(sums: Array) -> Array:
@@ -90,10 +103,15 @@ class L1Index(Index):
             levels.insert(0, (1 << shift, means))
         return levels
 
-    def _totals(self, rows: Bytes, query: Bytes) -> Ints:
-        low = np.minimum(rows, query)
-        np.maximum(rows, query, out=rows)
-        return row_sums(np.subtract(rows, low, out=rows))
+    def _measure(self, query: Bytes, positions: Ints) -> Ints:
+        """The exact totals."""
+        totals = np.empty(len(positions), np.int64)
+        for piece in pieces(len(positions), len(query), 1 << 18):
+            rows = self._vectors.take(self._train[positions[piece]], axis=0)
+            low = np.minimum(rows, query)
+            np.maximum(rows, query, out=rows)
+            totals[piece] = row_sums(np.subtract(rows, low, out=rows))
+        return totals
 
     def _candidates(self, queries: Bytes, k: int) -> list[Found]:
         pyramid = [means for _, means in self._pyramid(queries)]
@@ -117,12 +135,12 @@ class L1Index(Index):
         coarse = self._coarse_bounds(means[0])
         finer = list(zip(self._levels[1:], means[1:], strict=True))
         # The kth best of a few promising images is a limit that the kth best of all cannot exceed.
-        first = about_smallest(coarse, 10 * k + 100)
+        first = _about_smallest(coarse, 10 * k + 100)
         for level, mean in finer:
             bounds = level.bounds(first, mean)
-            first = first[bounds <= kth(bounds, max(2 * k, len(first) // 3))]
-        measured = self._measure(first, query)
-        limit = kth(measured, k)
+            first = first[bounds <= _kth(bounds, max(2 * k, len(first) // 3))]
+        measured = self._measure(query, first)
+        limit = _kth(measured, k)
         coarse[first] = limit + 1
         rest = np.flatnonzero(coarse <= limit)
         for level, mean in finer:
@@ -131,4 +149,4 @@ class L1Index(Index):
                 if (probe <= limit).mean() > _HOPELESS:
                     continue
             rest = rest[level.bounds(rest, mean) <= limit]
-        return np.concatenate([first, rest]), np.concatenate([measured, self._measure(rest, query)])
+        return np.concatenate([first, rest]), np.concatenate([measured, self._measure(query, rest)])

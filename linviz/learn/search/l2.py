@@ -5,14 +5,16 @@ length r. Then x·z ≤ p_x·p_z + r_x·r_z, so ‖x − z‖² ≥ ‖x‖² + 
 matrix product bounds every distance from below.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from linviz.learn.arrays import Array, Bytes, Floats, Ints, evenly, pieces
-from linviz.learn.search.index import Found, Index, about_smallest, kth
+from linviz.learn.search.index import Found, Index
 from linviz.learn.work import Report, in_parallel
 
-_DIRECTIONS = 190
-_SAMPLE = 1_500
+_DIRECTIONS = 254
+_SAMPLE = 2_000
 _SLACK = 5e-4
 """The share of a squared length given away to float32 rounding, whose errors are near 1e-6."""
 _HOPELESS = 1 / 40
@@ -29,6 +31,16 @@ def _principal_directions(sample: Floats) -> Floats:
     count = max(1, min(_DIRECTIONS, sample.shape[1] // 4, len(sample)))
     guess = sample.T @ np.linalg.qr(sample @ sample[:: len(sample) // count][:count].T).Q
     return np.linalg.qr(guess.astype(np.float64)).Q.astype(np.float32)
+
+
+def _among_smallest(values: Floats, count: int) -> Ints:
+    """For each row, `count` different positions with small values, or all if there are fewer."""
+    count = min(count, values.shape[1])
+    depth = max(1, min(32, values.shape[1] // (16 * count)))
+    width = values.shape[1] // depth
+    stacked = values[:, : depth * width].reshape(len(values), depth, width)
+    columns = np.argpartition(stacked.min(axis=1), count - 1)[:, :count]
+    return np.take_along_axis(stacked, columns[:, None], axis=2).argmin(axis=1) * width + columns
 
 
 class L2Index(Index):
@@ -58,44 +70,56 @@ class L2Index(Index):
         remainder = np.sqrt(np.maximum(length * (1 + _SLACK) - _squared_lengths(along), 0))
         return np.column_stack([along, remainder, length * (1 - _SLACK)])
 
-    def _totals(self, rows: Bytes, query: Bytes) -> Ints:
-        gaps: Array = rows.astype(np.int16)
-        gaps -= query.astype(np.int16)
-        gaps *= gaps  # A square that wraps around in 16 signed bits is right when read unsigned.
-        narrow = len(query) * 255**2 < 1 << 32
-        return gaps.view(np.uint16).sum(axis=1, dtype=np.uint32 if narrow else np.int64)
-
     def _candidates(self, queries: Bytes, k: int) -> list[Found]:
-        centred = self._centred(queries)
+        """All steps take the whole block at once: many small NumPy calls would keep the workers
+        waiting for one another.
+        """
+        centred, count = self._centred(queries), len(self._train)
         summaries = self._summaries(centred)
         lengths = summaries[:, -1].copy()
         summaries *= -2
         summaries[:, -1] = 1
         bounds = summaries @ self._table.T  # Each lacks its query's squared length.
-        sifted = [self._sift(*each, k) for each in zip(queries, bounds, lengths, strict=True)]
-        shares = np.array([len(rest) for _, _, rest in sifted]) / len(self._train)
-        hard = np.flatnonzero(shares > _HOPELESS)
-        if (shares[hard] - _HOPELESS).sum() > 1:  # Worth reading all images once.
-            tight = self._full_bounds(centred[hard], bounds[: len(hard)])
-            for row, row_bounds in zip(hard, tight, strict=True):
-                sifted[row] = self._sift(queries[row], row_bounds, lengths[row], k)
+        first, measured, left = self._sift(queries, bounds, lengths, k)
+        if np.count_nonzero(left) > count * (1 + _HOPELESS * len(queries)):
+            self._tighten(centred, bounds)
+            first, measured, left = self._sift(queries, bounds, lengths, k)
+        whose, rest = np.divmod(np.flatnonzero(left), count)
+        totals = self._measure(queries, whose, rest)
+        ends = np.searchsorted(whose, np.arange(len(queries) + 1)).tolist()
         return [
-            (np.concatenate([first, rest]), np.concatenate([measured, self._measure(rest, query)]))
-            for query, (first, measured, rest) in zip(queries, sifted, strict=True)
+            (np.append(first[row], rest[start:end]), np.append(measured[row], totals[start:end]))
+            for row, (start, end) in enumerate(pairwise(ends))
         ]
 
-    def _full_bounds(self, centred: Floats, out: Floats) -> Floats:
+    def _sift(
+        self, queries: Bytes, bounds: Floats, lengths: Floats, k: int
+    ) -> tuple[Ints, Ints, Array]:
+        """Some promising images for each query, their totals, and which others may be as near."""
+        first, rows = _among_smallest(bounds, 2 * k + 4), np.arange(len(queries))
+        whose = np.repeat(rows, first.shape[1])
+        measured = self._measure(queries, whose, first.ravel()).reshape(first.shape)
+        limits = np.sort(measured)[:, k - 1] * (1 + 1e-6) - lengths
+        left = bounds <= limits.astype(np.float32)[:, None]
+        left[rows[:, None], first] = False
+        return first, measured, left
+
+    def _tighten(self, centred: Floats, bounds: Floats) -> None:
         """Brute force in float32, for noise-like images: only rounding is left to refine."""
         doubled = -2 * centred
         for piece in pieces(len(self._train), centred.shape[1], 1 << 21):
             rows = self._centred(self._vectors[self._train[piece]])
-            out[:, piece] = doubled @ rows.T + self._table[piece, -1]
-        return out
+            bounds[:, piece] = doubled @ rows.T + self._table[piece, -1]
 
-    def _sift(self, query: Bytes, bounds: Floats, length: float, k: int) -> tuple[Ints, Ints, Ints]:
-        """Some promising images, their totals, and the others that those do not rule out."""
-        first = about_smallest(bounds, 2 * k + 4)
-        measured = self._measure(first, query)
-        bounds[first] = np.inf
-        limit = np.float32(kth(measured, k) * (1 + 1e-6) - length)
-        return first, measured, np.flatnonzero(bounds <= limit)
+    def _measure(self, queries: Bytes, whose: Ints, positions: Ints) -> Ints:
+        """The exact total between each `queries[whose[i]]` and the image at `positions[i]`."""
+        totals, rows = np.empty(len(positions), np.int64), self._train[positions]
+        wide = np.uint32 if queries.shape[1] * 255**2 < 1 << 32 else np.int64
+        for piece in pieces(len(rows), queries.shape[1], 1 << 18):
+            one, other = self._vectors.take(rows[piece], axis=0), queries.take(whose[piece], axis=0)
+            gaps = np.subtract(one, other, dtype=np.int16)
+            gaps *= (
+                gaps  # A square that wraps around in 16 signed bits is right when read unsigned.
+            )
+            totals[piece] = gaps.view(np.uint16).sum(axis=1, dtype=wide)
+        return totals
