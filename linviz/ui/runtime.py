@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 
 from linviz.learn.work import one_blas_thread
 
-_SWITCH_SECONDS = 0.0003
+_SWITCH_SECONDS = 0.0001
 """Training needs the interpreter's lock between any two NumPy calls. With the usual 5 ms, it would
 stand still for as long as the window paints."""
 

@@ -87,7 +87,10 @@ def training():
     start, ended = bench.toolbar.train.click, lambda: not session.training.running
     seconds, shown = stalls("training unthrottled", start, ended), paints.count
     until(lambda: session.idle)
-    say("peak memory: both metrics, one run", f"{peak_megabytes():.0f} MB")
+    say(
+        f"peak memory: both metrics, runs: {len(session.training.runs)}",
+        f"{peak_megabytes():.0f} MB",
+    )
     run, problem = session.training.run, session.data.problem
     marks = run_checkpoints(problem, run.plan)
     alone, _ = timed(lambda: deque(train(problem, run.settings, run.plan, marks), 0))
@@ -127,7 +130,8 @@ with window_runtime():
     say(f"opening, in a window of {window.width()} × {window.height()}", f"{seconds:.1f} s")
     selecting("l2")
     selecting("l1")
-    training()
+    for _ in range(3):
+        training()
     session.browser.show_part("train")
     bar = bench.browser.grid.verticalScrollBar()
     frames("scrolling", bench.browser.grid.viewport(), lambda step: bar.setValue(step * 5_000))
