@@ -11,13 +11,18 @@ from linviz.learn.search import build_index
 from tests.benchmarks.measure import cifar, say, timed
 
 K = 10
-vectors = cifar().images.reshape(60_000, -1)
+dataset = cifar()
+vectors = dataset.images.reshape(60_000, -1)
 train, queries = np.arange(50_000), vectors[50_000:]
 floats = vectors.astype(np.float32)
 
 
 def own(metric):
     return build_index(vectors, train, (32, 32, 3), metric).search(queries, K).indices
+
+
+def vote(labels):
+    return (labels[..., None] == np.arange(10)).sum(axis=1).argmax(axis=1)
 
 
 def with_faiss(metric, count):
@@ -27,14 +32,18 @@ def with_faiss(metric, count):
 
 
 def with_sklearn(metric, count):
-    model = NearestNeighbors(n_neighbors=K, algorithm="brute", metric=metric, n_jobs=-1)
+    name = {"l1": "manhattan", "l2": "euclidean"}[metric]  # As "l2" it would miss its fast path.
+    model = NearestNeighbors(n_neighbors=K, algorithm="brute", metric=name, n_jobs=-1)
     fitting, _ = timed(lambda: model.fit(floats[:50_000]))
     return fitting, *timed(lambda: model.kneighbors(floats[50_000:][:count])[1])
 
 
-for metric, counts in (("l2", (10_000, 10_000)), ("l1", (500, 256))):
+for metric, counts in (("l2", (10_000, 10_000)), ("l1", (500, 512))):
     seconds, found = timed(lambda metric=metric: own(metric))
     say(f"{metric}: linviz, index included", f"{seconds:.1f} s")
+    labels = dataset.labels
+    right = [(vote(labels[found[:, :k]]) == labels[50_000:]).sum() for k in (1, 3, 5, 10)]
+    say(f"{metric}: correct with k = 1, 3, 5, 10", ", ".join(map(str, right)))
     peers = []
     for peer, count in zip((with_faiss, with_sklearn), counts, strict=True):
         fitting, searching, theirs = peer(metric, count)
