@@ -52,7 +52,7 @@ class _RunPane(Pane):
         training = self.session.training
         if not self._waiting.isHidden():
             return 200
-        return self.live_delay * training.running * (3 if training.speed == FULL_SPEED else 1)
+        return self.live_delay * training.running * (4 if training.speed == FULL_SPEED else 1)
 
     def refresh(self) -> None:
         training, card = self.session.training, self.session.data.card
