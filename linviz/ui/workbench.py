@@ -78,12 +78,15 @@ class Workbench(QWidget):
         return [pane for pane in self.findChildren(Pane) if pane.isVisible()]
 
     def focused_pane(self) -> Pane | None:
-        """The pane with the keyboard's focus, or else the workspace's first."""
-        focus, panes = QApplication.focusWidget(), self.panes()
-        holding = [pane for pane in panes if focus and pane.isAncestorOf(focus)]
-        return next(
-            iter(holding or [p for p in panes if self._stack.isAncestorOf(p)] or panes), None
-        )
+        """The pane that has the keyboard's focus, even while a menu has borrowed it, or else the
+        workspace's first.
+        """
+        focus, panes = self.focusWidget(), self.panes()
+        for widget in (focus, *tab_stops(self._stack), *panes):
+            for pane in panes:
+                if widget and pane.isAncestorOf(widget):
+                    return pane
+        return None
 
     def focus_next_pane(self) -> None:
         """The first stop after those of the pane that has the focus."""

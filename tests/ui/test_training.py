@@ -154,3 +154,11 @@ def test_changing_the_data_in_the_middle_of_a_run_leaves_nothing_stale(user):
     assert not user.session.training.runs
     assert user.pane("Templates").tiles.tile(0).picture.shape[:2] == (28, 28)
     assert user.pane("Nearest neighbours").tiles.tile(0).picture.shape[:2] == (28, 28)
+
+
+def test_a_typed_value_counts_without_enter(user):
+    user.slide(user.toolbar.speed, 1)
+    user.click(user.model.fields["epochs"].entry)
+    QTest.keyClicks(user.model.fields["epochs"].entry, "3")
+    user.click(user.toolbar.train)
+    assert user.session.training.run.plan.steps == 6

@@ -134,3 +134,13 @@ def test_about_gives_the_version_and_the_licences(user):
     about = user.window.findChild(Details)
     assert __version__ in about.message.text()
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in about.details.toPlainText()
+
+
+def test_the_menu_exports_the_pane_that_was_clicked(user):
+    user.click(user.pane("Templates"), QPoint(3, 3))
+    user.window.menuBar().setFocus()
+    user.menu("File", "Export", "Copy “Templates”")
+    user.go_to("explain")
+    user.toolbar.data.setFocus()
+    user.menu("File", "Export", "Copy “From pixels to loss”")
+    assert "From pixels to loss" in user.bench.status.message.text()

@@ -7,11 +7,13 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QButtonGroup,
     QCheckBox,
     QComboBox,
     QFrame,
     QLabel,
+    QLineEdit,
     QPushButton,
     QSizePolicy,
     QSlider,
@@ -79,9 +81,16 @@ class Caption(QWidget):
             paint.text(painter, QRectF(self.rect()), self._words, self._tone, align)
 
 
+def _finish_typing() -> None:
+    """A value that is typed counts when a button is pressed, even without Enter."""
+    if isinstance(entry := QApplication.focusWidget(), QLineEdit):
+        entry.editingFinished.emit()
+
+
 def button(words: str, tip: str, act: Callable[[], object], role: str = "") -> QPushButton:
     made = described(set_role(QPushButton(words), role), words, tip)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(_finish_typing)
     made.clicked.connect(lambda: act())
     return made
 

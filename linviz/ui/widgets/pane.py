@@ -36,6 +36,7 @@ class Pane(QFrame):
         set_role(self, "card").setAccessibleName(title)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumWidth(150)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.subtitle = Caption()
         self.export_button = icon_button(
             "export",
