@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QScrollArea
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QScrollArea, QWidgetItem
+from shiboken6 import Shiboken
 
 from linviz.ui import theme
 from linviz.ui.dialogs import Details
@@ -144,3 +145,18 @@ def test_the_menu_exports_the_pane_that_was_clicked(user):
     user.toolbar.data.setFocus()
     user.menu("File", "Export", "Copy “From pixels to loss”")
     assert "From pixels to loss" in user.bench.status.message.text()
+
+
+def test_dismissed_notices_leave_no_wrapper_of_freed_memory(user):
+    """PySide crashes, much later, when it meets another object at such an address."""
+
+    def layout_items():
+        return {w for w in Shiboken.getAllValidWrappers() if isinstance(w, QWidgetItem)}
+
+    user.shortcut("F6")
+    before = layout_items()
+    notice = user.bench.notices.post("error", "Something to say")
+    user.shortcut("F6")
+    assert notice.dismiss in stops(user)
+    user.click(notice.dismiss)
+    assert layout_items() <= before

@@ -155,12 +155,19 @@ class Split(QSplitter):
         self.shares = [max(1, round(size * per_pixel or share * rate)) for size, share in pairs]
 
 
+def _members(layout: QLayout) -> list[QWidget | QLayout]:
+    """Without `itemAt`: PySide keeps its wrapper after Qt has freed the item, and crashes later."""
+    owner = layout.parentWidget()
+    near = [*layout.children(), *(owner.children() if owner else ())]
+    places = {layout.indexOf(part): part for part in near if isinstance(part, QWidget | QLayout)}
+    return [places[at] for at in sorted(places) if at >= 0]
+
+
 def tab_stops(part: QWidget | QLayout) -> Iterator[QWidget]:
     """The widgets that Tab can reach, in the order of their layouts."""
     inner: list[QWidget | QLayout | None]
     if isinstance(part, QLayout):
-        items = filter(None, map(part.itemAt, range(part.count())))
-        inner = [item.widget() or item.layout() for item in items]
+        inner = [*_members(part)]
     elif isinstance(part, QSplitter):
         inner = [part.widget(at) for at in range(part.count())]
     elif isinstance(part, QScrollArea):
