@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QComboBox, QMenu
 
 from tests.ui.user import Key
 
@@ -31,8 +31,26 @@ def test_a_panes_own_button_offers_png_and_svg(user, tmp_path):
     assert Image.open(tmp_path / "loss.png").width == 1920
     drawing = ElementTree.parse(tmp_path / "loss.svg")
     assert "validation" in [text.text for text in drawing.findall(".//{*}text")]
-    assert len(drawing.findall(".//{*}polyline")) > 20
-    assert not drawing.findall(".//{*}image")
+    assert max(len(line.get("points").split()) for line in drawing.findall(".//{*}polyline")) > 20
+
+
+def test_svg_plots_are_plain_shapes_that_any_viewer_draws(user):
+    user.train()
+    user.go_to("validate", "k")
+    user.click(user.pane("Accuracy against k").search)
+    for place, title in (
+        (["explore"], "Data loss"),
+        (["explain"], "Loss by score"),
+        (["validate", "k"], "Accuracy against k"),
+    ):
+        user.go_to(*place)
+        pane = user.pane(title)
+        before, drawing = pane.as_image(), ElementTree.fromstring(pane.as_svg())
+        assert len(drawing.findall(".//{*}image")) == len(pane.findChildren(QComboBox))  # Arrows.
+        for group in drawing.findall(".//{*}polyline/.."):
+            assert group.get("transform").startswith("matrix(1,0,0,1,")
+        assert all("sans-serif" in t.get("font-family") for t in drawing.findall(".//{*}text"))
+        assert pane.as_image() == before
 
 
 def test_copy_puts_the_pane_with_the_focus_on_the_clipboard(user):

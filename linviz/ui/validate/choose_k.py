@@ -102,7 +102,8 @@ class ChooseKPane(Pane):
             curve, at = best_choice(curves)
             used = " (in use)" * ((query.k, query.metric) == (curve.ks[at], curve.metric))
             best = f"{METRICS[curve.metric]}, k = {curve.ks[at]}: {curve.mean[at]:.1%}"
-            self.best.say(f"Best: {best}{used}", "text")
+            method = f" over {len(curve.folds)} folds" * (len(curve.folds) > 1)
+            self.best.say(f"Best{method}: {best}{used}", "text")
 
     def _values(self, x: float) -> str:
         curves = self._searches.curves

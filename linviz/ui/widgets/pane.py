@@ -3,7 +3,7 @@
 from PySide6.QtCore import QBuffer, QEvent, Qt, QTimer, Signal, SignalInstance
 from PySide6.QtGui import QImage, QPainter, QShowEvent
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QSizePolicy, QWidget
 
 from linviz.state.session import Session
 from linviz.ui import theme
@@ -111,13 +111,15 @@ class Pane(QFrame):
         svg.setTitle(self.title)
         svg.setDescription("A plot from linviz")
         self._draw(QPainter(svg))
-        return bytes(buffer.data().data())
+        # The app's font is rarely installed where the file is shown.
+        fonts = b'font-family="Inter, Helvetica, Arial, sans-serif"'
+        return bytes(buffer.data().data()).replace(b'font-family="Inter"', fonts)
 
     def _draw(self, painter: QPainter) -> None:
-        """Without the pane's own two buttons."""
+        """Without the buttons, which say nothing in a picture."""
         self.settle()
         with painter:
             painter.fillRect(self.rect(), theme.colour("card"))
             for part in self.findChildren(QWidget, options=_DIRECT):
-                if part.isVisible() and part not in (self.export_button, self.enlarge_button):
+                if part.isVisible() and not isinstance(part, QPushButton):
                     QWidget.render(part, painter, part.pos(), renderFlags=_NO_BACKGROUND)

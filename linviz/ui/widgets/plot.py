@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEngine, QPainter, QWheelEvent
 
 # After PySide6, or pyqtgraph would prefer a PyQt that happens to be installed.
 import pyqtgraph as pg  # isort: skip
@@ -14,6 +14,10 @@ from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described, label
 from linviz.ui.widgets.keys import Legend
 from linviz.ui.widgets.lines import Line, Ticks
+
+
+def _is_svg(painter: QPainter) -> bool:
+    return painter.paintEngine().type() == QPaintEngine.Type.SVG
 
 
 class Plot(pg.PlotWidget):
@@ -66,7 +70,7 @@ class Plot(pg.PlotWidget):
         for side, ticks in (("bottom", x), ("left", y), ("right", right or [])):
             axis = self.plotItem.getAxis(side)
             axis.setPen(pg.mkPen(None))
-            axis.setTickPen(theme.colour("card"))
+            axis.setTickPen(theme.colour("card", 0))
             axis.setTextPen(theme.colour("muted"))
             axis.setStyle(tickFont=theme.font(11), tickLength=0, hideOverlappingLabels=False)
             axis.setTicks([ticks])
@@ -115,11 +119,26 @@ class Plot(pg.PlotWidget):
             self._curves[at].curve.setSegmentedLineMode("off" if line.dashed else "on")
         self._curves[at].setData(np.asarray(line.x, float), np.asarray(line.y, float), **options)
 
+    def _draw_plainly(self, painter: QPainter, line: Line, frame: QRectF) -> None:
+        """For SVG. pyqtgraph's dots are bitmaps, and many viewers get its pens' width wrong."""
+        points = [self._place(x, y) for x, y in zip(line.x, line.y, strict=True)]
+        points = [p for p in points if line.pairs or frame.contains(p)]  # SVG Tiny cannot clip.
+        if line.width and points:
+            pen = paint.pen(line.colour, line.width * theme.px(100) / 100, line.dashed)
+            pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+            painter.setPen(pen)
+            (painter.drawLines if line.pairs else painter.drawPolyline)(points)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour(line.colour))
+        for point in points if line.dots else ():
+            painter.drawEllipse(point, line.dots / 2, line.dots / 2)
+
     def _place(self, x: float, y: float) -> QPointF:
         return self.plotItem.vb.mapViewToScene(QPointF(x, y))
 
     def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
         super().drawBackground(painter, exposed)
+        self.plotItem.vb.childGroup.setVisible(not _is_svg(painter))
         # pyqtgraph's pens count the device's pixels, of which a sharp screen or a slide has more.
         ratio = painter.deviceTransform().m11() * theme.px(100) / 100
         for curve, line in zip(self._curves, self.lines, strict=False):
@@ -137,6 +156,10 @@ class Plot(pg.PlotWidget):
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         frame = self.plotItem.vb.sceneBoundingRect()
+        if _is_svg(painter):
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for line in self.lines:
+                self._draw_plainly(painter, line, frame.adjusted(-1, -1, 1, 1))
         for value, words in self._levels:
             y = round(self._place(0, value).y())
             painter.setPen(paint.pen("muted", dashed=True))
