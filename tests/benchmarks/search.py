@@ -1,11 +1,13 @@
 """10,000 queries against 50,000 images, k = 10, beside faiss and scikit-learn.
 
-The peers' L1 takes many minutes, so it is timed on a sample of the queries and scaled.
+The peers' L1 takes many minutes, so it is timed on a sample of the queries and scaled. Each peer
+is imported in a process of its own, since scikit-learn is much slower once faiss is loaded.
 """
 
-import faiss
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 
 from linviz.learn.search import build_index
 from tests.benchmarks.measure import cifar, say, timed
@@ -14,7 +16,6 @@ K = 10
 dataset = cifar()
 vectors = dataset.images.reshape(60_000, -1)
 train, queries = np.arange(50_000), vectors[50_000:]
-floats = vectors.astype(np.float32)
 
 
 def own(metric):
@@ -26,27 +27,34 @@ def vote(labels):
 
 
 def with_faiss(metric, count):
+    import faiss
+
+    floats = vectors.astype(np.float32)
     index = faiss.IndexFlat(3072, faiss.METRIC_L1 if metric == "l1" else faiss.METRIC_L2)
     fitting, _ = timed(lambda: index.add(floats[:50_000]))
     return fitting, *timed(lambda: index.search(floats[50_000:][:count], K)[1])
 
 
 def with_sklearn(metric, count):
+    from sklearn.neighbors import NearestNeighbors
+
+    floats = vectors.astype(np.float32)
     name = {"l1": "manhattan", "l2": "euclidean"}[metric]  # As "l2" it would miss its fast path.
     model = NearestNeighbors(n_neighbors=K, algorithm="brute", metric=name, n_jobs=-1)
     fitting, _ = timed(lambda: model.fit(floats[:50_000]))
     return fitting, *timed(lambda: model.kneighbors(floats[50_000:][:count])[1])
 
 
-for metric, counts in (("l2", (10_000, 10_000)), ("l1", (500, 512))):
-    seconds, found = timed(lambda metric=metric: own(metric))
+def compare(metric, counts):
+    seconds, found = timed(lambda: own(metric))
     say(f"{metric}: linviz, index included", f"{seconds:.1f} s")
     labels = dataset.labels
     right = [(vote(labels[found[:, :k]]) == labels[50_000:]).sum() for k in (1, 3, 5, 10)]
     say(f"{metric}: correct with k = 1, 3, 5, 10", ", ".join(map(str, right)))
     peers = []
     for peer, count in zip((with_faiss, with_sklearn), counts, strict=True):
-        fitting, searching, theirs = peer(metric, count)
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            fitting, searching, theirs = process.submit(peer, metric, count).result()
         peers.append(fitting + searching * len(queries) / count)
         same = (np.sort(theirs) == np.sort(found[:count])).all(axis=1).mean()
         say(
@@ -54,3 +62,8 @@ for metric, counts in (("l2", (10_000, 10_000)), ("l1", (500, 512))):
             f"{peers[-1]:.1f} s, {same:.2%} alike",
         )
     say(f"{metric}: against the faster peer", f"{min(peers) / seconds:.1f}×")
+
+
+if __name__ == "__main__":
+    compare("l2", (10_000, 10_000))
+    compare("l1", (500, 512))
