@@ -160,3 +160,21 @@ def test_dismissed_notices_leave_no_wrapper_of_freed_memory(user):
     assert notice.dismiss in stops(user)
     user.click(notice.dismiss)
     assert layout_items() <= before
+
+
+@pytest.mark.parametrize("title", ["Data loss", "Accuracy", "Loss by score", "Accuracy against k"])
+def test_a_plot_has_as_many_labels_as_its_height_allows(user, title):
+    def gaps():
+        user.settle()
+        axis = plot.plotItem.getAxis("left")
+        values = [value for value, words in axis._tickLevels[0] if words]
+        return np.diff(values) / np.ptp(axis.range) * plot.plotItem.vb.height()
+
+    user.go_to(*{"Loss by score": PLACES[1], "Accuracy against k": PLACES[2]}.get(title, PLACES[0]))
+    pane = user.pane(title)
+    plot = pane.plot
+    user.click(pane.enlarge_button)
+    pane.invalidate()  # As any change of state would, while it is large.
+    assert gaps().min() >= 14
+    user.click(pane.enlarge_button)
+    assert gaps().min() >= 14

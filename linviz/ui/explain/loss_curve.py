@@ -18,7 +18,7 @@ class LossCurvePane(Pane):
         tip = "What each loss would be if only the true class's score moved."
         self.plot = Plot(self.title, tip)
         self.build([self.plot.legend], (self.plot, 1))
-        self.watch(session.explain.changed, session.data.changed)
+        self.watch(session.explain.changed, session.data.changed, self.plot.room_changed)
 
     def refresh(self) -> None:
         case = self.session.explain.case

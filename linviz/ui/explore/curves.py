@@ -42,6 +42,7 @@ class _RunPane(Pane):
         from linviz.ui.widgets.plot import Plot
 
         made = Plot(self.title, self._tip, self._legend)
+        self.watch(made.room_changed)
         self._waiting.hide()
         self._body.addWidget(made, 1)
         self.reordered.emit()

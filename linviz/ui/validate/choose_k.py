@@ -53,6 +53,7 @@ class ChooseKPane(Pane):
             self.title, "Dots are folds, the line is their mean, and bars are their spread."
         )
         self.plot.explain = self._values
+        self.watch(self.plot.room_changed)
         self.best = Caption(width=190)
         self.adopt = button(
             "Use the best", "Take this k and distance for the neighbours.", self._adopt

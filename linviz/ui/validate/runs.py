@@ -62,6 +62,7 @@ class RunCurvesPane(_Comparing):
         self._quantity = "validation_accuracy"
         self.quantity = Choice("Curve", "What to compare the runs by.", self._set_quantity, 160)
         self.plot = Plot("Curves of the runs", "One line for each ticked run.")
+        self.watch(self.plot.room_changed)
         self.legends = [Legend() for _ in range(theme.SERIES)]
         self.build([self.quantity], (self.plot, 1), Flow(*self.legends, gap=12))
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEngine, QPainter, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEngine, QPainter, QResizeEvent, QWheelEvent
 
 # After PySide6, or pyqtgraph would prefer a PyQt that happens to be installed.
 import pyqtgraph as pg  # isort: skip
@@ -21,6 +21,10 @@ def _is_svg(painter: QPainter) -> bool:
 
 
 class Plot(pg.PlotWidget):
+    room_changed = Signal()
+    """`tick_count` has a new answer, so the axes need new ticks."""
+    _room = 0
+
     def __init__(self, name: str, tip: str, legend: Legend | None = None) -> None:
         super().__init__(enableMenu=False)
         described(self, name, tip)
@@ -55,6 +59,12 @@ class Plot(pg.PlotWidget):
 
     def tick_count(self) -> int:
         return max(3, min(8, self.height() // theme.px(36)))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self._room != self.tick_count():
+            self._room = self.tick_count()
+            self.room_changed.emit()
 
     def show_axes(
         self, span: tuple[float, float], x: Ticks, y: Ticks, title: str, right: Ticks | None = None
