@@ -1,5 +1,6 @@
 """Nearest neighbours as the definition has them. `search/` finds the same ones faster."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +52,7 @@ def nearest(vectors: Bytes, train: Ints, query: Bytes, k: int, metric: str) -> N
 
 def count_votes(labels: Ints, classes: int) -> Ints:
     """From the neighbours' labels (… × k) to votes per class (… × C)."""
-    rows = labels.reshape(-1, labels.shape[-1])
+    rows = labels.reshape(math.prod(labels.shape[:-1]), labels.shape[-1])
     cells = rows + classes * np.arange(len(rows))[:, None]
     votes = np.bincount(cells.ravel(), minlength=classes * len(rows))
     return votes.reshape(*labels.shape[:-1], classes)

@@ -67,3 +67,10 @@ def test_a_duplicate_is_a_neighbour_but_the_image_itself_is_not(metric):
     problem = line_problem([5, 5, 5, 5, 200], [3, 2, 1, 0, 4], train=5)
     assert knn_predictions(problem, "train", 1, metric).tolist() == [2, 3, 3, 3, 3]
     assert knn_predictions(problem, "train", 100, metric).tolist() == [0, 0, 0, 1, 0]
+
+
+@pytest.mark.parametrize("queries", [(), (2,), (0,)])
+def test_no_neighbours_cast_no_votes(queries):
+    votes = count_votes(np.empty((*queries, 0), int), 3)
+    assert votes.shape == (*queries, 3)
+    assert not votes.any()

@@ -123,3 +123,14 @@ def test_the_test_score_needs_asking_and_later_choices_spoil_it(user, clothes):
     assert "⚠" in pane.verdict.text()
     assert pane.table.rows.cell(1, 3) == "–"
     assert not user.pane("The lecture's figures").start.isEnabled()
+
+
+def test_the_only_training_image_has_no_neighbours(user):
+    user.go_to("validate")
+    user.type(user.pane("Split").fields["train"], "1")
+    user.go_to("explore")
+    (only,) = user.session.data.problem.split.train
+    user.session.query.select(int(only))
+    user.settle()
+    pane = user.pane("Nearest neighbours")
+    assert (pane.tiles.count, pane.votes.verdict) == (0, "")
