@@ -21,6 +21,7 @@ from linviz.files.places import data_folder
 from linviz.files.preferences import Preferences
 from linviz.learn.errors import LinvizError
 from linviz.ui.faults import Faults
+from linviz.ui.overrides import guarded
 from linviz.ui.runtime import window_runtime
 from linviz.ui.self_check import check_window
 from linviz.ui.window import Window
@@ -28,6 +29,7 @@ from linviz.ui.window import Window
 _WITHOUT_A_WINDOW = "The commands info, knn, train, cv and convert need no display."
 
 
+@guarded
 class _Application(QApplication):
     window: Window | None = None
 

@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from linviz.state.session import Session
 from linviz.state.tour import Tour
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import Caption, button, label, set_role
 from linviz.ui.widgets.layouts import Flow, Split, column
 from linviz.ui.workbench import Workbench
 
 
+@guarded
 class _Ring(QWidget):
     """Stays around one control, wherever the layout puts it."""
 

@@ -16,10 +16,12 @@ from linviz.ui.exporting import Exporter
 from linviz.ui.menus import build_menus
 from linviz.ui.notices import Offer
 from linviz.ui.opening import Opener
+from linviz.ui.overrides import guarded
 from linviz.ui.tour import TourBench
 from linviz.ui.workbench import Workbench
 
 
+@guarded
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences, drafts: Drafts, place: str | None = None) -> None:
         """It opens `place` or, without one, goes on where the last start left off."""

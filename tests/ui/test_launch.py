@@ -19,6 +19,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from linviz.cli import main
 from linviz.ui.dialogs import Details
+from linviz.ui.widgets.pane import Pane
 from linviz.ui.window import Window
 
 def when_ready(then):
@@ -118,6 +119,19 @@ def test_unexpected_errors_go_to_a_dialog_and_the_log_and_the_app_stays_up(home)
         assert str(home / "linviz.log") in message
         assert error in details
         assert details in log
+
+
+FAULTS = {
+    "showing": "p.refresh = lambda: 1 / 0; p.hide(); p.invalidate(); p.show()",
+    "painting": "p.tiles.paint_cell = lambda *_: 1 / 0; p.tiles.viewport().update()",
+}
+
+
+@pytest.mark.parametrize("when", FAULTS)
+def test_an_error_in_a_method_that_qt_calls_does_not_end_the_app(when):
+    pane = "p = next(p for p in window.findChildren(Pane) if p.title == 'Nearest neighbours')"
+    ((_, details),) = visit(f"{pane}; {FAULTS[when]}")["dialogs"]
+    assert "ZeroDivisionError" in details
 
 
 def test_check_passes_and_leaves_the_saved_state_alone(home, tmp_path):

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 from linviz.learn.run import Run
 from linviz.state.session import Session
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described, tooltip
 
@@ -42,6 +43,7 @@ def _tip(run: Run) -> str:
     return "\n".join(filter(None, [run.name, recipe if plan.steps else "", run.note]))
 
 
+@guarded
 class _TwoLines(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return QSize(10, theme.px(42))
@@ -61,6 +63,7 @@ class _TwoLines(QStyledItemDelegate):
         painter.restore()
 
 
+@guarded
 class RunList(QListWidget):
     ticked = Signal()
 

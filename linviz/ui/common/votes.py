@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from linviz.learn.arrays import Ints
 from linviz.learn.neighbours import leaders, winner
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described
 
 
+@guarded
 class VoteBar(QWidget):
     def __init__(self) -> None:
         super().__init__()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from linviz.state.explain import Case
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described
 from linviz.ui.widgets.formula import draw_formula, formula_width, number, term
@@ -28,6 +29,7 @@ _COLUMNS = {  # A heading, its formula, and a share of the width.
 _HEAD, _FOOT, _REST, _LEAST_ROW = 40, 26, 20, 46
 
 
+@guarded
 class ChainView(QWidget):
     def __init__(self, drag: Callable[[int, float], None]) -> None:
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)

@@ -6,11 +6,13 @@ from PySide6.QtWidgets import QWidget
 
 from linviz.learn.pictures import HEAT
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.formula import draw_formula
 from linviz.ui.widgets.tiles import Tile, paint_tile
 
 
+@guarded
 class DifferenceCard(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

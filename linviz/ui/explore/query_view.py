@@ -5,11 +5,13 @@ from PySide6.QtGui import QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described
 from linviz.ui.widgets.tiles import Tile
 
 
+@guarded
 class QueryView(QWidget):
     def __init__(self) -> None:
         super().__init__(mouseTracking=True)

@@ -9,6 +9,7 @@ from linviz.learn import plane
 from linviz.learn.arrays import Floats
 from linviz.state.plane import CLASS_NAMES, PlaneState
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.plane.backdrop import Backdrop
 from linviz.ui.plane.marks import draw_arrow, stamp
 from linviz.ui.widgets import paint
@@ -22,6 +23,7 @@ _Grip = tuple[str, int]
 """`point`, `weights` or `bias`, and which."""
 
 
+@guarded
 class PlaneCanvas(QWidget):
     def __init__(self, state: PlaneState) -> None:
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)

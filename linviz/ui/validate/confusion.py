@@ -8,6 +8,7 @@ from linviz.learn.scoring import confusion, row_shares
 from linviz.state.browser import Pick
 from linviz.state.session import Session
 from linviz.ui.common.wording import count_of, no_data
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets.controls import Segments, label
 from linviz.ui.widgets.matrix import Entry, Matrix
 from linviz.ui.widgets.pane import Pane
@@ -19,6 +20,7 @@ _SOURCES = {
 }
 
 
+@guarded
 class ConfusionPane(Pane):
     is_plot = True
 

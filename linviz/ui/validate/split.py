@@ -12,6 +12,7 @@ from linviz.learn.errors import LinvizError
 from linviz.state.session import Session
 from linviz.ui import theme
 from linviz.ui.common.wording import no_data
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import checkbox
 from linviz.ui.widgets.layouts import Flow
@@ -26,6 +27,7 @@ _SIZES = {
 _COLOURS = {"train": "accent", "validation": "second", "test": "muted", "unused": "faint"}
 
 
+@guarded
 class _Diagram(QWidget):
     def __init__(self) -> None:
         super().__init__()

@@ -5,10 +5,12 @@ from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPain
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described, tooltip
 
 
+@guarded
 class Cells(QAbstractScrollArea):
     """A subclass sets the geometry in `arrange`, and paints one cell in `paint_cell`."""
 

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.layouts import row
 
@@ -55,6 +56,7 @@ def label(words: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return set_role(QLabel(words, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), role)
 
 
+@guarded
 class Caption(QWidget):
     """A line of text that takes the room that is left, and never asks for more."""
 
@@ -133,6 +135,7 @@ class Segments(QFrame):
         self.buttons[value].setChecked(True)
 
 
+@guarded
 class Choice(QComboBox):
     """A drop-down list, whose width does not depend on what it lists."""
 
@@ -167,6 +170,7 @@ class Choice(QComboBox):
         event.ignore()  # The wheel scrolls the pane.
 
 
+@guarded
 class Slider(QSlider):
     """A click anywhere on the track moves the knob there. A double click returns it to zero."""
 

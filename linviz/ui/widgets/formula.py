@@ -9,6 +9,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 
 _TOKEN = re.compile(r"\\frac|\\t\{[^}]*\}|[\d.]+|.")
@@ -108,6 +109,7 @@ def draw_formula(
     painter.restore()
 
 
+@guarded
 class Formula(QWidget):
     def __init__(self, height: int = 26) -> None:
         super().__init__()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linviz.learn.arrays import Bytes
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import tooltip
 
@@ -22,6 +23,7 @@ class _Key(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
 
+@guarded
 class ColourKey(_Key):
     def __init__(self) -> None:
         super().__init__()
@@ -51,6 +53,7 @@ class ColourKey(_Key):
             painter.drawImage(strip, paint.to_image(self._ramp.reshape(-1, *self._ramp.shape[-2:])))
 
 
+@guarded
 class Legend(_Key):
     def __init__(self) -> None:
         super().__init__()

@@ -13,7 +13,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from linviz.ui.overrides import guarded
 
+
+@guarded
 class Flow(QLayout):
     """Left to right, then on to the next line. Expanding items share a line's spare width."""
 

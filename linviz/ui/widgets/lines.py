@@ -26,7 +26,7 @@ class Line:
 def round_ticks(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:
     """About `count` round values, the first at or below `low` and the last at or above `high`."""
     span = max(high - low, abs(high) * 1e-6) or 1.0
-    unit = 10 ** math.floor(math.log10(span / count))
+    unit = 10.0 ** math.floor(math.log10(span / count))
     step = next(unit * lead for lead in (1, 2, 5, 10) if unit * lead * count >= span * 0.999)
     first = math.floor(low / step + 1e-9)
     values = [step * n for n in range(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1)]

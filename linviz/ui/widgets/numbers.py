@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolTip, QWidget
 
 from linviz.learn.errors import LinvizError
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets.controls import Slider, described, label, tooltip
 from linviz.ui.widgets.layouts import column, row
 
@@ -37,6 +38,7 @@ def decades(centre: float, below: int, above: int) -> list[float]:
     return [float(f"{lead}e{power}") for power in powers for lead in (1, 1.5, 2, 3, 5, 7)]
 
 
+@guarded
 class _Entry(QLineEdit):
     def __init__(self, width: int) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)

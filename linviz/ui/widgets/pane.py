@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QSizePolicy, QWidget
 
 from linviz.state.session import Session
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets.controls import Caption, icon_button, label, set_role
 from linviz.ui.widgets.layouts import Flow, Part, column, row
 
@@ -16,6 +17,7 @@ _NO_BACKGROUND = QWidget.RenderFlag.DrawChildren
 _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 
 
+@guarded
 class Pane(QFrame):
     """A subclass calls `build` and `watch`, and draws the state in `refresh`."""
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEngine, QPainter, QResiz
 import pyqtgraph as pg  # isort: skip
 
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described, label
 from linviz.ui.widgets.keys import Legend
@@ -20,6 +21,7 @@ def _is_svg(painter: QPainter) -> bool:
     return painter.paintEngine().type() == QPaintEngine.Type.SVG
 
 
+@guarded
 class Plot(pg.PlotWidget):
     room_changed = Signal()
     """`tick_count` has a new answer, so the axes need new ticks."""

@@ -15,6 +15,7 @@ from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from linviz.ui import theme
+from linviz.ui.overrides import guarded
 from linviz.ui.widgets import paint
 from linviz.ui.widgets.controls import described
 
@@ -24,6 +25,7 @@ _TOP = QModelIndex()
 _DISPLAY = int(Qt.ItemDataRole.DisplayRole)
 
 
+@guarded
 class _Rows(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -45,6 +47,7 @@ class _Rows(QAbstractTableModel):
         return self.headings[at] if wanted and at < len(self.headings) else None
 
 
+@guarded
 class Table(QTableView):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()

@@ -1,0 +1,28 @@
+"""What holds for the widgets without a window around them."""
+
+import importlib
+import pkgutil
+
+import numpy as np
+import pytest
+
+import linviz.ui
+from linviz.ui.overrides import overrides
+from linviz.ui.widgets.lines import round_ticks
+
+
+@pytest.mark.parametrize("power", [-30, 0, 19, 30, 300])
+def test_ticks_are_floats_at_any_size(power):
+    values = np.array([value for value, _ in round_ticks(0, 4 * 10.0**power, 4)])
+    assert values.dtype == np.float64
+    assert values / 10.0**power == pytest.approx([0, 1, 2, 3, 4])
+
+
+def test_every_override_of_a_qt_method_is_guarded():
+    methods = {}
+    for found in pkgutil.walk_packages(linviz.ui.__path__, "linviz.ui."):
+        for cls in vars(importlib.import_module(found.name)).values():
+            if isinstance(cls, type) and cls.__module__ == found.name:
+                methods |= {f"{cls.__name__}.{name}": vars(cls)[name] for name in overrides(cls)}
+    assert "Pane.showEvent" in methods
+    assert [name for name, method in methods.items() if not hasattr(method, "__wrapped__")] == []
