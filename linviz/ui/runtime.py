@@ -1,5 +1,6 @@
 """How the interpreter is set up for a window with busy threads behind it."""
 
+import ctypes
 import gc
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,10 @@ from linviz.learn.work import one_blas_thread
 _SWITCH_SECONDS = 0.0001
 """Training needs the interpreter's lock between any two NumPy calls. With the usual 5 ms, it would
 stand still for as long as the window paints."""
+
+_M_ARENA_MAX = -8
+"""glibc gives threads heaps of their own, and each heap keeps much of what its jobs have freed.
+With one heap, a job uses again what earlier ones have freed."""
 
 
 @contextmanager
@@ -27,6 +32,8 @@ def window_runtime() -> Iterator[None]:
         elif ticks > 3:
             gc.collect(1 if ticks % 20 else 2)
 
+    if sys.platform == "linux":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     timer = QTimer(interval=500)
     timer.timeout.connect(collect)
     timer.start()
