@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QScrollArea, QWidgetItem
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLabel, QScrollArea, QWidgetItem
 from shiboken6 import Shiboken
 
 from linviz.ui import theme
@@ -45,6 +45,8 @@ def test_every_control_is_in_view_and_explains_itself(user, text_size):
             assert name and widget.toolTip(), (place, widget)
             assert not clipped(widget), (place, name)
             assert widget.height() >= (40 if isinstance(widget, QAbstractScrollArea) else 16), name
+        lines = [w for w in user.bench.findChildren(QLabel) if w.isVisible() and not w.wordWrap()]
+        assert [w.text() for w in lines if w.width() < w.sizeHint().width()] == [], place
 
 
 def test_tab_reaches_every_control_in_reading_order(user):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from linviz.learn.plane import SHAPES
 from linviz.state.plane import CLASS_NAMES
 from linviz.state.session import Session
+from linviz.ui import theme
 from linviz.ui.common.wording import K_TIP, LOSS_OPTIONS, METRIC_OPTIONS, REG_TIP
 from linviz.ui.plane.marks import MARK_SIGNS
 from linviz.ui.widgets.controls import Choice, Segments, button, label
@@ -56,6 +57,7 @@ class OptionsPane(Pane):
 
     def refresh(self) -> None:
         options = self.session.plane.options
+        self.setMinimumWidth(theme.px(165))
         self.shape.offer(SHAPES, options.shape)
         self.classes.show_value(options.classes)
         brushes = {at: f"{MARK_SIGNS[at]} class {CLASS_NAMES[at]}" for at in range(options.classes)}

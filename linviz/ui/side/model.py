@@ -90,7 +90,7 @@ class ModelPane(Pane):
     def refresh(self) -> None:
         training = self._training
         settings, plan = training.settings, training.untrained and training.untrained.run.plan
-        self.setMinimumWidth(theme.px(205))
+        self.setMinimumWidth(theme.px(210))
         usual = training.default_plan
         scales: dict[str, Sequence[float]] = {
             "reg": [0, *decades(usual.reg if usual else 1, 4, 4)],
