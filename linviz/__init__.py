@@ -10,8 +10,8 @@ from linviz.api import (
     svm_loss,
     train,
 )
-from linviz.learn.errors import LinvizError
-from linviz.learn.scoring import Score
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.evaluate.scoring import Score
 from linviz.version import __version__
 
 __all__ = [

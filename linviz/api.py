@@ -9,26 +9,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linviz.files.experiment import DataCard, Experiment, save_experiment
+from linviz.files.experiments.experiment import DataCard, Experiment, save_experiment
 from linviz.files.library import Location, open_dataset, prepare
-from linviz.learn import training
-from linviz.learn.arrays import Bytes, Floats, Ints
-from linviz.learn.errors import LinvizError, require_number
-from linviz.learn.linear import predict
-from linviz.learn.losses import Loss, Softmax, Svm
-from linviz.learn.problem import Problem
-from linviz.learn.run import Run, new_run, run_checkpoints
-from linviz.learn.scoring import Score, score
-from linviz.learn.settings import Settings
-from linviz.learn.split import SplitSettings
-from linviz.learn.validation import (
+from linviz.learn.base.arrays import Bytes, Floats, Ints
+from linviz.learn.base.errors import LinvizError, require_number
+from linviz.learn.base.work import Report, one_blas_thread, silent, stage
+from linviz.learn.data.problem import Problem
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.evaluate.scoring import Score, score
+from linviz.learn.evaluate.validation import (
     COURSE_KS,
     best_choice,
     check_knn,
     cross_validation_curve,
     knn_predictions,
 )
-from linviz.learn.work import Report, one_blas_thread, silent, stage
+from linviz.learn.linear import predict
+from linviz.learn.losses import Loss, Softmax, Svm
+from linviz.learn.runs import training
+from linviz.learn.runs.run import Run, new_run, run_checkpoints
+from linviz.learn.runs.settings import Settings
 
 
 class Data:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from linviz.files.catalogue import BUNDLED, FASHION_CLASSES
 from linviz.files.readers import read_dataset
-from linviz.learn.dataset import TEST, TRAIN
+from linviz.files.remote.catalogue import BUNDLED, FASHION_CLASSES
+from linviz.learn.data.dataset import TEST, TRAIN
 
 
 def main(folder: str = "/usr/share/datasets/fashion-mnist") -> None:

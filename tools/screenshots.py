@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from linviz.files.drafts import Drafts
+from linviz.files.experiments.drafts import Drafts
 from linviz.files.preferences import Preferences
-from linviz.learn.work import silent
+from linviz.learn.base.work import silent
 from linviz.state.trainer import FULL_SPEED
-from linviz.ui.exporting import DATA_EXPORTS
-from linviz.ui.runtime import window_runtime
-from linviz.ui.validate import Validate
-from linviz.ui.window import Window
+from linviz.ui.app.exporting import DATA_EXPORTS
+from linviz.ui.app.runtime import window_runtime
+from linviz.ui.app.window import Window
+from linviz.ui.workspaces.validate import Validate
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from linviz.cli import commands
 from linviz.cli.arguments import parse
 from linviz.cli.progress import TerminalProgress
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

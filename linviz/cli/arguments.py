@@ -3,12 +3,12 @@
 import argparse
 from typing import NoReturn
 
-from linviz.files.catalogue import BUNDLED, REMOTES
+from linviz.files.remote.catalogue import BUNDLED, REMOTES
+from linviz.learn.evaluate.validation import COURSE_KS
 from linviz.learn.features import REPRESENTATIONS
+from linviz.learn.knn import METRICS
 from linviz.learn.losses import LOSSES
-from linviz.learn.neighbours import METRICS
 from linviz.learn.preprocess import PREPROCESSINGS
-from linviz.learn.validation import COURSE_KS
 from linviz.version import __version__
 
 _SUMMARIES = {

@@ -10,17 +10,17 @@ from types import ModuleType
 from typing import Any
 
 from linviz import api
-from linviz.files.experiment import SUFFIX, save_experiment
+from linviz.files.experiments.experiment import SUFFIX, save_experiment
 from linviz.files.exports import write_dataset
 from linviz.files.library import Location
-from linviz.learn.dataset import PARTS
-from linviz.learn.errors import LinvizError
-from linviz.learn.neighbours import METRICS
-from linviz.learn.scoring import Score
-from linviz.learn.settings import Settings, course_recipe
-from linviz.learn.training import first_loss_check
-from linviz.learn.validation import check_knn
-from linviz.learn.work import Report
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import PARTS
+from linviz.learn.evaluate.scoring import Score
+from linviz.learn.evaluate.validation import check_knn
+from linviz.learn.knn import METRICS
+from linviz.learn.runs.settings import Settings, course_recipe
+from linviz.learn.runs.training import first_loss_check
 
 Answer = tuple[dict[str, Any], str]
 
@@ -150,7 +150,7 @@ def convert(options: Namespace, report: Report) -> Answer:
 
 def _interface() -> ModuleType:
     try:
-        from linviz.ui import launch
+        from linviz.ui.app import launch
     except ImportError as error:
         raise LinvizError(
             f"Qt cannot be loaded: {error}. "

@@ -8,8 +8,8 @@ import numpy as np
 
 from linviz.files.places import cache_folder
 from linviz.files.safety import make_folder, writing
-from linviz.learn.arrays import Array
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.arrays import Array
+from linviz.learn.base.errors import LinvizError
 
 
 def cached_path(shelf: str, key: str) -> Path:

@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from linviz.files.safety import writing
-from linviz.learn.arrays import Array, Bytes, Floats, Ints
-from linviz.learn.dataset import PARTS, Dataset
+from linviz.learn.base.arrays import Array, Bytes, Floats, Ints
+from linviz.learn.data.dataset import PARTS, Dataset
+from linviz.learn.data.split import Split
+from linviz.learn.knn import METRICS, Neighbours, as_distance
 from linviz.learn.linear import predict
-from linviz.learn.neighbours import METRICS, Neighbours, as_distance
-from linviz.learn.run import Run
-from linviz.learn.split import Split
+from linviz.learn.runs.run import Run
 
 
 def _inert(cell: object) -> object:

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from linviz.files import cache
-from linviz.files.catalogue import BUNDLED, REMOTES, known_name
-from linviz.files.download import download, missing_files
 from linviz.files.places import resource
 from linviz.files.readers import read_dataset
-from linviz.learn.dataset import Dataset
-from linviz.learn.errors import LinvizError
+from linviz.files.remote.catalogue import BUNDLED, REMOTES, known_name
+from linviz.files.remote.download import download, missing_files
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Report, silent, stage
+from linviz.learn.data.dataset import Dataset
+from linviz.learn.data.problem import Problem
+from linviz.learn.data.split import SplitSettings, make_split
 from linviz.learn.features import Pixels, Representation, encode_all, fit_representation
-from linviz.learn.problem import Problem
-from linviz.learn.split import SplitSettings, make_split
-from linviz.learn.work import Report, silent, stage
 
 _FEATURE_SETS_KEPT = 6
 _WORTH_CACHING = 5_000

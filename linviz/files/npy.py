@@ -10,7 +10,7 @@ import numpy as np
 
 from linviz.files import limits, safe_pickle
 from linviz.files.safety import BadFileError
-from linviz.learn.arrays import Array, pieces
+from linviz.learn.base.arrays import Array, pieces
 
 
 def read_exactly(stream: IO[bytes], count: int) -> bytes:

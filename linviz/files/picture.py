@@ -11,7 +11,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from linviz.files import limits
 from linviz.files.safety import BadFileError, reading
-from linviz.learn.arrays import Bytes, Shape
+from linviz.learn.base.arrays import Bytes, Shape
 
 SUFFIXES = frozenset(
     ".jpg .jpeg .jpe .jfif .png .webp .bmp .tif .tiff .gif .heic .heif".split()  # noqa: SIM905

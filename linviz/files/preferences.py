@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from linviz.files.safety import make_folder, writing
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
 
 T = TypeVar("T")
 

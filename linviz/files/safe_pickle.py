@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from linviz.files.safety import BadFileError
-from linviz.learn.arrays import Array
+from linviz.learn.base.arrays import Array
 
 
 def text(value: object) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
 
 
 class BadFileError(Exception):

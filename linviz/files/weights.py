@@ -8,12 +8,12 @@ import numpy as np
 from linviz.files.npy import Npz, open_npy
 from linviz.files.readers.npz import holds_images
 from linviz.files.safety import BadFileError, reading, writing
-from linviz.learn.arrays import Array
-from linviz.learn.imported import imported_run
+from linviz.learn.base.arrays import Array
+from linviz.learn.data.problem import Problem
 from linviz.learn.linear import Linear
 from linviz.learn.preprocess import Scaler
-from linviz.learn.problem import Problem
-from linviz.learn.run import Run
+from linviz.learn.runs.imported import imported_run
+from linviz.learn.runs.run import Run
 
 _WEIGHT_NAMES = ("w", "weights", "weight", "coef", "coef_")
 _BIAS_NAMES = ("b", "bias", "biases", "intercept", "intercept_")

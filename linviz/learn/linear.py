@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from linviz.learn.arrays import Floats, Ints
+from linviz.learn.base.arrays import Floats, Ints
 from linviz.learn.losses import Loss, penalty, penalty_gradient
 
 

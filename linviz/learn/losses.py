@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from linviz.learn.arrays import Floats, Ints
+from linviz.learn.base.arrays import Floats, Ints
 
 LOSSES = {"softmax": "Softmax", "svm": "SVM"}
 

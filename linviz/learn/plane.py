@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linviz.learn.arrays import Array, Floats, Ints
+from linviz.learn.base.arrays import Array, Floats, Ints
+from linviz.learn.knn import as_distance, count_votes, differences, leaders, winner
 from linviz.learn.linear import Linear, PlainBatch, objective, predict
 from linviz.learn.losses import Loss, Svm
-from linviz.learn.neighbours import as_distance, count_votes, differences, leaders, winner
 
 REACH = 3.0
 """Points lie within this distance of both axes."""

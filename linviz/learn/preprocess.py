@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linviz.learn.arrays import Array, Bytes, Floats, Ints, pieces
-from linviz.learn.work import Report, in_parallel, silent
+from linviz.learn.base.arrays import Array, Bytes, Floats, Ints, pieces
+from linviz.learn.base.work import Report, in_parallel, silent
 
 PREPROCESSINGS = {
     "standardize": "Centre and standardize",

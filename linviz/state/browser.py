@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
-from linviz.learn.arrays import Ints
+from linviz.learn.base.arrays import Ints
 from linviz.state.data import DataState
 from linviz.state.predictions import Predictions
 

@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from linviz.files.experiment import DataCard
-from linviz.learn.neighbours import METRICS
+from linviz.files.experiments.experiment import DataCard
+from linviz.learn.data.problem import Problem
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.evaluate.scoreboard import Scoreboard
+from linviz.learn.knn import METRICS
 from linviz.learn.preprocess import PREPROCESSINGS
-from linviz.learn.problem import Problem
-from linviz.learn.scoreboard import Scoreboard
-from linviz.learn.split import SplitSettings
 from linviz.state.jobs import Job, JobSlot
 
 

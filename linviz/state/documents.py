@@ -7,17 +7,23 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
-from linviz.files.catalogue import BUNDLED
-from linviz.files.download import adopt
-from linviz.files.drafts import Drafts, document_key
-from linviz.files.experiment import SUFFIX, DataCard, Experiment, load_experiment, save_experiment
+from linviz.files.experiments.drafts import Drafts, document_key
+from linviz.files.experiments.experiment import (
+    SUFFIX,
+    DataCard,
+    Experiment,
+    load_experiment,
+    save_experiment,
+)
 from linviz.files.library import Location, open_dataset
 from linviz.files.preferences import Preferences
+from linviz.files.remote.catalogue import BUNDLED
+from linviz.files.remote.download import adopt
 from linviz.files.weights import holds_weights
-from linviz.learn.dataset import Dataset
-from linviz.learn.errors import LinvizError
-from linviz.learn.problem import Problem
-from linviz.learn.work import Report
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import Dataset
+from linviz.learn.data.problem import Problem
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.session import Session, prepare_for
 

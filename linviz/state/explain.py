@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
-from linviz.learn import explain
-from linviz.learn.arrays import Bytes, Floats, Ints
-from linviz.learn.classifiers import Trained
+from linviz.learn.base.arrays import Bytes, Floats, Ints
+from linviz.learn.evaluate import explain
+from linviz.learn.evaluate.classifiers import Trained
 from linviz.learn.linear import predict
 from linviz.learn.losses import Loss, make_loss
 from linviz.state.query import Query, QueryState

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal, Slot
 
-from linviz.learn.errors import LinvizError
-from linviz.learn.work import Cancelled
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Cancelled
 
 T = TypeVar("T")
 

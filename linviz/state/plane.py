@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from linviz.learn import plane
-from linviz.learn.arrays import Floats, Ints
-from linviz.learn.errors import require_number
+from linviz.learn.base.arrays import Floats, Ints
+from linviz.learn.base.errors import require_number
+from linviz.learn.knn import MAX_K, count_votes
 from linviz.learn.linear import Linear
 from linviz.learn.losses import Loss, make_loss
-from linviz.learn.neighbours import MAX_K, count_votes
 
 CLASS_NAMES = "ABCDE"
 _MOST_STEPS_A_FRAME = 20

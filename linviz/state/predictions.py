@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from linviz.learn.classifiers import Knn, Trained, Verdicts
-from linviz.learn.problem import Problem
+from linviz.learn.data.problem import Problem
+from linviz.learn.evaluate.classifiers import Knn, Trained, Verdicts
 from linviz.state.data import DataState
 from linviz.state.jobs import JobSlot
 from linviz.state.query import QueryState

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
-from linviz.learn.arrays import Bytes, Floats, Ints
-from linviz.learn.changes import Changes
-from linviz.learn.neighbours import MAX_K, Neighbours, as_distance, count_votes, differences, totals
-from linviz.learn.problem import Problem
+from linviz.learn.base.arrays import Bytes, Floats, Ints
+from linviz.learn.data.changes import Changes
+from linviz.learn.data.problem import Problem
+from linviz.learn.knn import MAX_K, Neighbours, as_distance, count_votes, differences, totals
 from linviz.state.data import DataState
 from linviz.state.jobs import JobSlot
 

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.files.library import prepare
-from linviz.learn.classifiers import Knn, final_state
+from linviz.learn.evaluate.classifiers import Knn, final_state
+from linviz.learn.evaluate.scoreboard import Result
+from linviz.learn.evaluate.scoring import Score
 from linviz.learn.features import Representation
-from linviz.learn.neighbours import METRICS
-from linviz.learn.scoreboard import Result
-from linviz.learn.scoring import Score
+from linviz.learn.knn import METRICS
 from linviz.state.data import DataState
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.training import TrainingState

@@ -2,18 +2,18 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from linviz.learn.errors import LinvizError
-from linviz.learn.lecture import Figure, reproduce
-from linviz.learn.neighbours import METRICS
-from linviz.learn.sweep import Cell, Grid, default_grid, sweep
-from linviz.learn.validation import (
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import stage
+from linviz.learn.evaluate.published import Figure, reproduce
+from linviz.learn.evaluate.sweep import Cell, Grid, default_grid, sweep
+from linviz.learn.evaluate.validation import (
     SEARCHED_KS,
     KCurve,
     cross_validation_curve,
     training_curve,
     validation_curve,
 )
-from linviz.learn.work import stage
+from linviz.learn.knn import METRICS
 from linviz.state.data import DataState
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.trainer import FULL_SPEED

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from linviz.files.experiment import Experiment
+from linviz.files.experiments.experiment import Experiment
 from linviz.files.library import prepare
 from linviz.files.picture import read_picture
 from linviz.files.weights import read_weights
-from linviz.learn.dataset import Dataset
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import Dataset
+from linviz.learn.data.problem import Problem
+from linviz.learn.data.split import SplitSettings, make_split
 from linviz.learn.features import Representation
-from linviz.learn.problem import Problem
-from linviz.learn.run import Run
-from linviz.learn.split import SplitSettings, make_split
-from linviz.learn.work import Report
+from linviz.learn.runs.run import Run
 from linviz.state.browser import BrowserState
 from linviz.state.data import DataState
 from linviz.state.explain import ExplainState

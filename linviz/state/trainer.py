@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 from PySide6.QtCore import QObject, QThread, Signal
 
-from linviz.learn.run import History, unfolding
-from linviz.learn.training import Snapshot
+from linviz.learn.runs.run import History, unfolding
+from linviz.learn.runs.training import Snapshot
 
 FULL_SPEED = 100
 DEFAULT_SPEED = 40

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
-from linviz.files.experiment import Experiment
-from linviz.learn.classifiers import Trained
-from linviz.learn.errors import LinvizError
-from linviz.learn.run import Run, new_run, run_checkpoints
-from linviz.learn.settings import Plan, Settings, make_plan
-from linviz.learn.training import divergence_advice, first_model, train
+from linviz.files.experiments.experiment import Experiment
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.evaluate.classifiers import Trained
+from linviz.learn.runs.run import Run, new_run, run_checkpoints
+from linviz.learn.runs.settings import Plan, Settings, make_plan
+from linviz.learn.runs.training import divergence_advice, first_model, train
 from linviz.state.data import DataState
 from linviz.state.jobs import report_error
 from linviz.state.trainer import DEFAULT_SPEED, Trainer

@@ -9,11 +9,11 @@ import numpy as np
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
-from linviz.files.drafts import Drafts
+from linviz.files.experiments.drafts import Drafts
 from linviz.files.preferences import Preferences
 from linviz.state.trainer import FULL_SPEED
-from linviz.ui.runtime import window_runtime
-from linviz.ui.window import Window
+from linviz.ui.app.runtime import window_runtime
+from linviz.ui.app.window import Window
 from tests.benchmarks.measure import cifar, peak_megabytes, say, timed
 
 

@@ -9,7 +9,7 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from linviz.learn.search import build_index
+from linviz.learn.fast.search import build_index
 from tests.benchmarks.measure import cifar, say, timed
 
 K = 10

@@ -10,13 +10,13 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from linviz.learn.folded import scores_of
+from linviz.learn.base.work import one_blas_thread
+from linviz.learn.data.problem import make_problem
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.fast.folded import scores_of
 from linviz.learn.linear import predict
-from linviz.learn.problem import make_problem
-from linviz.learn.settings import Settings, make_plan
-from linviz.learn.split import SplitSettings
-from linviz.learn.training import train
-from linviz.learn.work import one_blas_thread
+from linviz.learn.runs.settings import Settings, make_plan
+from linviz.learn.runs.training import train
 from tests.benchmarks.measure import cifar, say, timed
 
 MARK = 0.41

@@ -9,15 +9,15 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from linviz.files.drafts import Drafts
+from linviz.files.experiments.drafts import Drafts
 from linviz.files.places import data_folder
 from linviz.files.preferences import Preferences
-from linviz.learn.run import run_checkpoints
-from linviz.learn.training import train
+from linviz.learn.runs.run import run_checkpoints
+from linviz.learn.runs.training import train
 from linviz.state.trainer import FULL_SPEED
-from linviz.ui.runtime import window_runtime
-from linviz.ui.validate import Validate
-from linviz.ui.window import Window
+from linviz.ui.app.runtime import window_runtime
+from linviz.ui.app.window import Window
+from linviz.ui.workspaces.validate import Validate
 from tests.benchmarks.measure import peak_megabytes, say, timed
 
 LEFT = Qt.MouseButton.LeftButton

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from linviz.files.readers import read_dataset
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 ODD_NAMES = ("<b>R&D</b>", "=1+1", "猫")

@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from linviz.files import catalogue, download
+from linviz.files.remote import catalogue, download
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from linviz.files.readers import read_dataset
-from linviz.learn.dataset import TEST, TRAIN
+from linviz.learn.data.dataset import TEST, TRAIN
 from tests.files.builders import CIFAR_NAMES, cifar_files, pack, put, python2_pickle, refusal
 
 

@@ -3,10 +3,11 @@ import shutil
 import numpy as np
 import pytest
 
-from linviz.files import cache, download
-from linviz.files.download import DownloadError, adopt, download_folder, missing_files
+from linviz.files import cache
 from linviz.files.library import Location, open_dataset
-from linviz.learn.work import Cancelled, silent
+from linviz.files.remote import download
+from linviz.files.remote.download import DownloadError, adopt, download_folder, missing_files
+from linviz.learn.base.work import Cancelled, silent
 from tests.files.builders import CIFAR_NAMES, cifar_files, idx_folder, pack, put
 from tests.files.mirror import serving, wait_for_transfers
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from linviz.files import drafts as module
-from linviz.files.drafts import Drafts, document_key
-from linviz.learn.errors import LinvizError
+from linviz.files.experiments import drafts as module
+from linviz.files.experiments.drafts import Drafts, document_key
+from linviz.learn.base.errors import LinvizError
 from tests.files.builders import put
 
 

@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 
 from linviz import api
-from linviz.files.experiment import load_experiment, save_experiment
+from linviz.files.experiments.experiment import load_experiment, save_experiment
 from linviz.files.library import open_dataset, prepare
 from linviz.files.weights import read_weights
-from linviz.learn import training
-from linviz.learn.classifiers import Knn, final_state
-from linviz.learn.errors import LinvizError
-from linviz.learn.run import new_run
-from linviz.learn.scoring import Score
-from linviz.learn.settings import Settings
-from linviz.learn.work import silent
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import silent
+from linviz.learn.evaluate.classifiers import Knn, final_state
+from linviz.learn.evaluate.scoring import Score
+from linviz.learn.runs import training
+from linviz.learn.runs.run import new_run
+from linviz.learn.runs.settings import Settings
 from tests.files.builders import FIXTURES, ODD_NAMES, npz, pictures, put
 
 

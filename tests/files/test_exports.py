@@ -7,9 +7,9 @@ from PIL import Image, ImageSequence
 
 from linviz import api
 from linviz.files import exports
-from linviz.learn.classifiers import final_state
-from linviz.learn.errors import LinvizError
-from linviz.learn.work import silent
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import silent
+from linviz.learn.evaluate.classifiers import final_state
 
 
 @pytest.fixture

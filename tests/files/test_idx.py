@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from linviz.files.readers import read_dataset
-from linviz.learn.dataset import TEST, TRAIN
+from linviz.learn.data.dataset import TEST, TRAIN
 from tests.files.builders import idx_bytes, idx_folder, pack, put, refusal
 
 IMAGES, LABELS = "train-images-idx3-ubyte", "train-labels-idx1-ubyte"

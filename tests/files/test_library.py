@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from linviz.files import cache, library
-from linviz.files.catalogue import known_name
 from linviz.files.library import Location, open_dataset, prepare
-from linviz.learn.errors import LinvizError
-from linviz.learn.split import SplitSettings
+from linviz.files.remote.catalogue import known_name
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.data.split import SplitSettings
 from tests.files.builders import put
 
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linviz import api
-from linviz.files.experiment import load_experiment
+from linviz.files.experiments.experiment import load_experiment
 from linviz.files.picture import read_picture
 from linviz.files.readers import read_dataset
 from linviz.files.weights import read_weights
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
 from tests.files import builders as b
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")

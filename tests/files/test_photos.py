@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from linviz.files.readers import read_dataset
-from linviz.learn.work import Cancelled
+from linviz.learn.base.work import Cancelled
 from tests.files.builders import FIXTURES, encoded, names_of, pack, photo_tree, put, refusal
 
 PLAIN = ["cat/1.png", "cat/2.png", "dog/1.png"]

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from linviz.files.picture import read_picture
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
 from tests.files.builders import FIXTURES, encoded, png_bytes, put
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)

@@ -3,8 +3,8 @@ import pytest
 
 from linviz import api
 from linviz.files.weights import holds_weights, read_weights, write_weights
-from linviz.learn.classifiers import final_state
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.evaluate.classifiers import final_state
 from tests.files.builders import ODD_NAMES, npz, planes
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from linviz.learn.dataset import Dataset
-from linviz.learn.problem import make_problem
-from linviz.learn.run import new_run, run_checkpoints
-from linviz.learn.settings import Settings
-from linviz.learn.split import SplitSettings
-from linviz.learn.training import train
-from linviz.learn.work import one_blas_thread
+from linviz.learn.base.work import one_blas_thread
+from linviz.learn.data.dataset import Dataset
+from linviz.learn.data.problem import make_problem
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.runs.run import new_run, run_checkpoints
+from linviz.learn.runs.settings import Settings
+from linviz.learn.runs.training import train
 from tests.files.builders import pictures
 
 

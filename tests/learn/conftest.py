@@ -1,9 +1,9 @@
 import pytest
 
 from linviz.files.library import Location, open_dataset
+from linviz.learn.data.problem import make_problem
+from linviz.learn.knn import METRICS
 from linviz.learn.losses import LOSSES
-from linviz.learn.neighbours import METRICS
-from linviz.learn.problem import make_problem
 from tests.learn.builders import blurred, problem_of
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from linviz.learn.changes import Changes
-from linviz.learn.neighbours import nearest, totals
+from linviz.learn.data.changes import Changes
+from linviz.learn.knn import nearest, totals
 from tests.learn.builders import noise
 
 

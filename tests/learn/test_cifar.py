@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from linviz.files.readers import read_dataset
-from linviz.learn.lecture import is_cifar10, reproduce
-from linviz.learn.problem import make_problem
-from linviz.learn.settings import course_recipe
-from linviz.learn.split import SplitSettings
-from linviz.learn.validation import cross_validation_curve, knn_predictions
-from linviz.learn.work import one_blas_thread, silent
+from linviz.learn.base.work import one_blas_thread, silent
+from linviz.learn.data.problem import make_problem
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.evaluate.published import is_cifar10, reproduce
+from linviz.learn.evaluate.validation import cross_validation_curve, knn_predictions
+from linviz.learn.runs.settings import course_recipe
 from tests.learn.builders import scipy_neighbours, trained
 
 

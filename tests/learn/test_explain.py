@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from linviz.learn import explain
+from linviz.learn.evaluate import explain
 from linviz.learn.linear import Linear
 from linviz.learn.losses import Softmax, Svm, make_loss
 from linviz.learn.preprocess import PREPROCESSINGS

@@ -3,11 +3,11 @@ from functools import cache
 import numpy as np
 import pytest
 
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Cancelled
+from linviz.learn.evaluate.validation import validation_curve
 from linviz.learn.features import REPRESENTATIONS, encode_all, fit_representation
 from linviz.learn.features.hog import HUES, ORIENTATIONS, Hog
-from linviz.learn.validation import validation_curve
-from linviz.learn.work import Cancelled
 from tests.files.builders import pictures
 from tests.learn.builders import noise, problem_of, trained
 

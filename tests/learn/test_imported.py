@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from linviz.learn.imported import imported_run
 from linviz.learn.linear import Linear
 from linviz.learn.preprocess import PREPROCESSINGS
+from linviz.learn.runs.imported import imported_run
 from tests.learn.builders import trained
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.special import softmax
 
-from linviz.learn.folded import FoldedBatch, scores_of
+from linviz.learn.fast.folded import FoldedBatch, scores_of
 from linviz.learn.linear import Linear, PlainBatch, objective, predict
 from linviz.learn.losses import Softmax, Svm, make_loss, penalty, probabilities
 from linviz.learn.preprocess import PREPROCESSINGS

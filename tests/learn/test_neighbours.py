@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from linviz.learn.neighbours import as_distance, count_votes, leaders, nearest, totals, winner
-from linviz.learn.validation import knn_predictions
+from linviz.learn.evaluate.validation import knn_predictions
+from linviz.learn.knn import as_distance, count_votes, leaders, nearest, totals, winner
 from tests.learn.builders import blurred, line_problem, problem_of
 
 

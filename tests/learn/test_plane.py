@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy.spatial import Delaunay
 
 from linviz.learn import plane
-from linviz.learn.contours import leading_area, zero_crossings
+from linviz.learn.knn import METRICS
 from linviz.learn.linear import Linear
 from linviz.learn.losses import make_loss
-from linviz.learn.neighbours import METRICS
+from linviz.render.contours import leading_area, zero_crossings
 from tests.learn.builders import ONE_LOSS, scipy_neighbours
 
 

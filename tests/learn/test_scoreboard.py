@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from linviz.learn.classifiers import Knn, Trained, final_state
-from linviz.learn.scoreboard import Result, Scoreboard
-from linviz.learn.scoring import Score
-from linviz.learn.split import SplitSettings
-from linviz.learn.work import silent
+from linviz.learn.base.work import silent
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.evaluate.classifiers import Knn, Trained, final_state
+from linviz.learn.evaluate.scoreboard import Result, Scoreboard
+from linviz.learn.evaluate.scoring import Score
 from tests.learn.builders import ONE_LOSS, blurred, problem_of, scipy_neighbours, trained
 
 

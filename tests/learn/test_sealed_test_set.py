@@ -5,24 +5,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from linviz.learn.classifiers import Knn, final_state
-from linviz.learn.dataset import TEST, TRAIN
-from linviz.learn.features import REPRESENTATIONS
-from linviz.learn.imported import imported_run
-from linviz.learn.losses import LOSSES
-from linviz.learn.neighbours import METRICS
-from linviz.learn.preprocess import PREPROCESSINGS
-from linviz.learn.problem import make_problem
-from linviz.learn.settings import Settings, make_plan
-from linviz.learn.split import SplitSettings, make_split
-from linviz.learn.sweep import default_grid, sweep
-from linviz.learn.validation import (
+from linviz.learn.base.work import silent
+from linviz.learn.data.dataset import TEST, TRAIN
+from linviz.learn.data.problem import make_problem
+from linviz.learn.data.split import SplitSettings, make_split
+from linviz.learn.evaluate.classifiers import Knn, final_state
+from linviz.learn.evaluate.sweep import default_grid, sweep
+from linviz.learn.evaluate.validation import (
     best_choice,
     cross_validation_curve,
     training_curve,
     validation_curve,
 )
-from linviz.learn.work import silent
+from linviz.learn.features import REPRESENTATIONS
+from linviz.learn.knn import METRICS
+from linviz.learn.losses import LOSSES
+from linviz.learn.preprocess import PREPROCESSINGS
+from linviz.learn.runs.imported import imported_run
+from linviz.learn.runs.settings import Settings, make_plan
 from tests.learn.builders import blurred, dataset_of, noise, trained
 
 KS = (1, 3, 9)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linviz.learn.neighbours import METRICS, nearest
-from linviz.learn.search import build_index
-from linviz.learn.work import Cancelled
+from linviz.learn.base.work import Cancelled
+from linviz.learn.fast.search import build_index
+from linviz.learn.knn import METRICS, nearest
 from tests.files.builders import pictures
 from tests.learn.builders import noise, problem_of, scipy_neighbours
 

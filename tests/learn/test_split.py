@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linviz.learn.dataset import PARTS, TEST, TRAIN, VALIDATION
-from linviz.learn.errors import LinvizError
-from linviz.learn.split import SplitSettings, make_split
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.data.dataset import PARTS, TEST, TRAIN, VALIDATION
+from linviz.learn.data.split import SplitSettings, make_split
 from tests.learn.builders import dataset_of, noise
 
 

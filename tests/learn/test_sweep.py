@@ -1,9 +1,9 @@
 import pytest
 
-from linviz.learn.errors import LinvizError
-from linviz.learn.settings import Settings, make_plan
-from linviz.learn.sweep import Grid, default_grid, sweep
-from linviz.learn.work import Cancelled, silent
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Cancelled, silent
+from linviz.learn.evaluate.sweep import Grid, default_grid, sweep
+from linviz.learn.runs.settings import Settings, make_plan
 from tests.learn.builders import blurred, problem_of, trained
 
 

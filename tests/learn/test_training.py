@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
 from linviz.learn.losses import probabilities
 from linviz.learn.preprocess import PREPROCESSINGS
-from linviz.learn.run import MOST_FRAMES, TIMELINE_BYTES, History, checkpoints
-from linviz.learn.settings import Settings, make_plan
-from linviz.learn.training import divergence_advice, first_loss_check, learning_rate, train
+from linviz.learn.runs.run import MOST_FRAMES, TIMELINE_BYTES, History, checkpoints
+from linviz.learn.runs.settings import Settings, make_plan
+from linviz.learn.runs.training import divergence_advice, first_loss_check, learning_rate, train
 from tests.files.builders import pictures
 from tests.learn.builders import ONE_LOSS, blurred, finite_differences, problem_of, trained
 

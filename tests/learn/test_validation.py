@@ -5,9 +5,9 @@ from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from linviz.learn.errors import LinvizError
-from linviz.learn.scoring import Score, confusion, row_shares, score
-from linviz.learn.validation import (
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.evaluate.scoring import Score, confusion, row_shares, score
+from linviz.learn.evaluate.validation import (
     KCurve,
     best_choice,
     cross_validation_curve,

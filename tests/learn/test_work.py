@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from linviz.learn.work import WORKERS, Cancelled, in_parallel, stage
+from linviz.learn.base.work import WORKERS, Cancelled, in_parallel, stage
 
 
 def test_results_keep_their_order_and_progress_fills_its_stage():

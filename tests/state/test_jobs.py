@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QObject
 
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
 from linviz.state.jobs import JobSlot
 
 

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from linviz.files.library import Location, open_dataset
-from linviz.ui.runtime import window_runtime
-from linviz.ui.window import Window
+from linviz.ui.app.runtime import window_runtime
+from linviz.ui.app.window import Window
 from tests.files.mirror import serving
 from tests.ui.user import User
 

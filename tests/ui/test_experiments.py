@@ -2,7 +2,7 @@ import shutil
 
 import numpy as np
 
-from linviz.files.experiment import load_experiment
+from linviz.files.experiments.experiment import load_experiment
 from tests.files.builders import put
 from tests.ui.user import Key
 

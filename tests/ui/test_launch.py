@@ -18,9 +18,9 @@ import json, sys, threading
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from linviz.cli import main
-from linviz.ui.dialogs import Details
-from linviz.ui.widgets.pane import Pane
-from linviz.ui.window import Window
+from linviz.ui.app.dialogs import Details
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.app.window import Window
 
 def when_ready(then):
     windows = [w for w in app.topLevelWidgets() if isinstance(w, Window) and w.isVisible()]

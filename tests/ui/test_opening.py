@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QLabel
 
-from linviz.ui.dialogs import Details
-from linviz.ui.toolbar import WORKSPACES
+from linviz.ui.app.dialogs import Details
+from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.widgets.controls import tooltip
 from linviz.ui.widgets.paint import to_image
 from tests.files.builders import cifar_files, encoded, npz, pack, photo_tree, pictures, put

@@ -13,9 +13,9 @@ from PySide6.QtCore import QEvent, QObject, QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit
 
-from linviz.files.catalogue import REMOTES
-from linviz.ui.exporting import DATA_EXPORTS
-from linviz.ui.toolbar import WORKSPACES
+from linviz.files.remote.catalogue import REMOTES
+from linviz.ui.app.exporting import DATA_EXPORTS
+from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.widgets.layouts import tab_stops
 from tests.files.builders import encoded, npz, pictures, put
 from tests.ui.user import LEFT, RIGHT, Key

@@ -1,6 +1,6 @@
 import re
 
-from linviz.state.tour import read_steps
+from linviz.state.lessons.tour import read_steps
 
 
 def test_the_whole_tour_leaves_the_users_work_as_it_was(user, mirror):

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
-from linviz.learn.errors import LinvizError
+from linviz.learn.base.errors import LinvizError
 from linviz.ui.widgets.numbers import parse_number
 from tests.ui.user import Key
 

@@ -4,7 +4,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from linviz.ui.widgets.progress import JobBar
+from linviz.ui.workspaces.common.job_bar import JobBar
 from tests.ui.user import Key
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import linviz.ui
-from linviz.ui.overrides import overrides
 from linviz.ui.widgets.lines import round_ticks
+from linviz.ui.widgets.overrides import overrides
 
 
 @pytest.mark.parametrize("power", [-30, 0, 19, 30, 300])

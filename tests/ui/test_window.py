@@ -5,8 +5,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLabel, QScrollArea, QWidgetItem
 from shiboken6 import Shiboken
 
-from linviz.ui import theme
-from linviz.ui.dialogs import Details
+from linviz.ui.app.dialogs import Details
+from linviz.ui.widgets import theme
 from linviz.ui.widgets.layouts import Split, tab_stops
 from linviz.ui.widgets.paint import from_image
 from linviz.version import __version__

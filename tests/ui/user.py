@@ -5,12 +5,12 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QM
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 
-from linviz.files.drafts import Drafts
+from linviz.files.experiments.drafts import Drafts
 from linviz.files.preferences import Preferences
-from linviz.ui.validate import Validate
-from linviz.ui.widgets.pane import Pane
-from linviz.ui.widgets.progress import JobBar
-from linviz.ui.window import Window
+from linviz.ui.app.window import Window
+from linviz.ui.workspaces.common.job_bar import JobBar
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.validate import Validate
 
 Key, LEFT, RIGHT = Qt.Key, Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 _PLAIN = Qt.KeyboardModifier.NoModifier

@@ -21,9 +21,9 @@ from linviz.files.readers.source import (
     printable,
 )
 from linviz.files.safety import BadFileError, reading
-from linviz.learn.dataset import TRAIN, Dataset
-from linviz.learn.errors import require_number
-from linviz.learn.work import Report, silent, stage
+from linviz.learn.base.errors import require_number
+from linviz.learn.base.work import Report, silent, stage
+from linviz.learn.data.dataset import TRAIN, Dataset
 
 READERS = (cifar.READER, idx.READER, photos.READER, npz.READER, table.READER)
 """In order of precedence, for a folder that holds files of several kinds."""

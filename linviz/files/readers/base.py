@@ -10,9 +10,9 @@ from linviz.files.readers.labels import one_each
 from linviz.files.readers.pixels import PixelStore, as_images, check_layout
 from linviz.files.readers.source import Entry, Source
 from linviz.files.safety import BadFileError, reading
-from linviz.learn.arrays import Array, Bytes, Ints
-from linviz.learn.dataset import Skipped
-from linviz.learn.work import Report
+from linviz.learn.base.arrays import Array, Bytes, Ints
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import Skipped
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ from linviz.files.readers.base import Contents, Reader
 from linviz.files.readers.labels import one_each
 from linviz.files.readers.source import Entry, Source
 from linviz.files.safety import BadFileError, reading
-from linviz.learn.arrays import Bytes, Ints, pieces
-from linviz.learn.dataset import TEST, TRAIN, Skipped
-from linviz.learn.work import Report
+from linviz.learn.base.arrays import Bytes, Ints, pieces
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import TEST, TRAIN, Skipped
 
 _PIXELS = 3 * 32 * 32
 

@@ -12,8 +12,8 @@ from linviz.files.npy import StoredArray, read_exactly
 from linviz.files.readers.base import Contents, Reader, StoredPart, join_parts
 from linviz.files.readers.source import Entry, Source, family, part_named
 from linviz.files.safety import BadFileError, reading
-from linviz.learn.dataset import TRAIN
-from linviz.learn.work import Report
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import TRAIN
 
 _NAME = re.compile(
     r"(.*?)(images?|labels?)(?:[-._]idx\d?(?:[-._]u?byte|[-._]int)?|[-._]ubyte)(\.gz)?"

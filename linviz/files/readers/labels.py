@@ -10,7 +10,7 @@ import numpy as np
 from linviz.files import limits
 from linviz.files.safe_pickle import text
 from linviz.files.safety import BadFileError
-from linviz.learn.arrays import Array, Ints
+from linviz.learn.base.arrays import Array, Ints
 
 
 def one_each(labels: Array) -> Array:

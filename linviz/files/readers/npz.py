@@ -8,8 +8,8 @@ from linviz.files.readers.base import Contents, Reader, StoredPart, join_parts
 from linviz.files.readers.source import Entry, Source, part_named
 from linviz.files.safe_pickle import text
 from linviz.files.safety import BadFileError
-from linviz.learn.dataset import PARTS, TRAIN
-from linviz.learn.work import Report
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import PARTS, TRAIN
 
 _IMAGES = {"x", "images", "image", "imgs", "data"}
 _LABELS = {"y", "labels", "label", "target", "targets"}

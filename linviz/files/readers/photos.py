@@ -13,9 +13,9 @@ from linviz.files import limits, picture
 from linviz.files.readers.base import Contents, Reader
 from linviz.files.readers.source import Entry, Source, family, part_named
 from linviz.files.safety import BadFileError, cause
-from linviz.learn.arrays import Bytes, Shape, pieces
-from linviz.learn.dataset import TRAIN, Skipped
-from linviz.learn.work import Report, in_parallel
+from linviz.learn.base.arrays import Bytes, Shape, pieces
+from linviz.learn.base.work import Report, in_parallel
+from linviz.learn.data.dataset import TRAIN, Skipped
 
 
 @dataclass(frozen=True, slots=True)

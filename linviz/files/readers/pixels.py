@@ -7,8 +7,8 @@ from PIL import Image
 
 from linviz.files import limits, picture
 from linviz.files.safety import BadFileError
-from linviz.learn.arrays import Array, Bytes, Shape, evenly, pieces
-from linviz.learn.work import Report, in_parallel
+from linviz.learn.base.arrays import Array, Bytes, Shape, evenly, pieces
+from linviz.learn.base.work import Report, in_parallel
 
 _OVERSHOOT = 8
 """Fractions that peak between 1 and this could be on either scale."""

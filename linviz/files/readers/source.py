@@ -16,8 +16,8 @@ from typing import IO, cast
 
 from linviz.files import limits
 from linviz.files.safety import BadFileError, cause
-from linviz.learn.dataset import TEST, TRAIN, VALIDATION, Skipped
-from linviz.learn.work import Report
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import TEST, TRAIN, VALIDATION, Skipped
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "@eadir", "__pycache__"}

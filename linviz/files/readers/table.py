@@ -23,9 +23,9 @@ from linviz.files.readers.table_layout import (
     trimmed,
 )
 from linviz.files.safety import BadFileError, reading
-from linviz.learn.arrays import Floats
-from linviz.learn.dataset import TRAIN, Skipped
-from linviz.learn.work import Report, stage
+from linviz.learn.base.arrays import Floats
+from linviz.learn.base.work import Report, stage
+from linviz.learn.data.dataset import TRAIN, Skipped
 
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _LONGEST_LINE = 4 << 20

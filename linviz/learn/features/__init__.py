@@ -1,11 +1,11 @@
 """Representations: what an image becomes before a classifier sees it."""
 
-from linviz.learn.arrays import Bytes, Ints
-from linviz.learn.errors import require_choice
+from linviz.learn.base.arrays import Bytes, Ints
+from linviz.learn.base.errors import require_choice
+from linviz.learn.base.work import Report, silent
 from linviz.learn.features.base import Pixels, Representation, encode_all
 from linviz.learn.features.hog import Hog
 from linviz.learn.features.patches import Patches
-from linviz.learn.work import Report, silent
 
 REPRESENTATIONS: dict[str, type[Representation]] = {
     kind.name: kind for kind in (Pixels, Hog, Patches)

@@ -11,9 +11,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from linviz.learn.arrays import Array, Bytes, Floats, Ints, Shape, pieces
-from linviz.learn.pictures import heat_picture, signed_pictures, weight_pictures
-from linviz.learn.work import Report, in_parallel, silent
+from linviz.learn.base.arrays import Array, Bytes, Floats, Ints, Shape, pieces
+from linviz.learn.base.work import Report, in_parallel, silent
+from linviz.render.pictures import heat_picture, signed_pictures, weight_pictures
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from linviz.learn.arrays import Bytes, Floats, Shape
+from linviz.learn.base.arrays import Bytes, Floats, Shape
 from linviz.learn.features.base import Representation, pooling, to_bytes
 
 ORIENTATIONS = 9

@@ -11,10 +11,10 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from linviz.learn.arrays import Bytes, Floats, Ints, Shape, pieces
+from linviz.learn.base.arrays import Bytes, Floats, Ints, Shape, pieces
+from linviz.learn.base.work import Report, in_parallel
 from linviz.learn.features.base import Representation, pooling, to_bytes
-from linviz.learn.pictures import mosaic
-from linviz.learn.work import Report, in_parallel
+from linviz.render.pictures import mosaic
 
 SIDE = 6
 CENTROIDS = 400

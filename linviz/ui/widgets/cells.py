@@ -4,10 +4,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from linviz.ui import theme
-from linviz.ui.overrides import guarded
-from linviz.ui.widgets import paint
+from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import described, tooltip
+from linviz.ui.widgets.overrides import guarded
 
 
 @guarded

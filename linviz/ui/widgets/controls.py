@@ -21,10 +21,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from linviz.ui import theme
-from linviz.ui.overrides import guarded
-from linviz.ui.widgets import paint
+from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.layouts import row
+from linviz.ui.widgets.overrides import guarded
 
 W = TypeVar("W", bound=QWidget)
 _Policy = QSizePolicy.Policy

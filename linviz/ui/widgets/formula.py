@@ -8,9 +8,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from linviz.ui import theme
-from linviz.ui.overrides import guarded
-from linviz.ui.widgets import paint
+from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.overrides import guarded
 
 _TOKEN = re.compile(r"\\frac|\\t\{[^}]*\}|[\d.]+|.")
 

@@ -6,11 +6,10 @@ from PySide6.QtCore import QLineF, QRectF, QSize
 from PySide6.QtGui import QFontMetrics, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from linviz.learn.arrays import Bytes
-from linviz.ui import theme
-from linviz.ui.overrides import guarded
-from linviz.ui.widgets import paint
+from linviz.learn.base.arrays import Bytes
+from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import tooltip
+from linviz.ui.widgets.overrides import guarded
 
 
 def _width(words: str) -> int:

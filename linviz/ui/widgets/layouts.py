@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from linviz.ui.overrides import guarded
+from linviz.ui.widgets.overrides import guarded
 
 
 @guarded

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from linviz.learn.arrays import Array
+from linviz.learn.base.arrays import Array
 
 Ticks = list[tuple[float, str]]
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
-from linviz.learn.arrays import Bytes
-from linviz.ui import theme
-from linviz.ui.widgets import paint
+from linviz.learn.base.arrays import Bytes
+from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.cells import Cells
 
 

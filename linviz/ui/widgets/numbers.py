@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolTip, QWidget
 
-from linviz.learn.errors import LinvizError
-from linviz.ui import theme
-from linviz.ui.overrides import guarded
+from linviz.learn.base.errors import LinvizError
+from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Slider, described, label, tooltip
 from linviz.ui.widgets.layouts import column, row
+from linviz.ui.widgets.overrides import guarded
 
 
 def parse_number(words: str, whole: bool) -> float:

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from linviz.learn.arrays import Bytes
-from linviz.learn.pictures import as_rgb
-from linviz.ui import theme
+from linviz.learn.base.arrays import Bytes
+from linviz.render.pictures import as_rgb
+from linviz.ui.widgets import theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -9,12 +9,11 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEngine, QPainter, QResiz
 # After PySide6, or pyqtgraph would prefer a PyQt that happens to be installed.
 import pyqtgraph as pg  # isort: skip
 
-from linviz.ui import theme
-from linviz.ui.overrides import guarded
-from linviz.ui.widgets import paint
+from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import described, label
 from linviz.ui.widgets.keys import Legend
 from linviz.ui.widgets.lines import Line, Ticks
+from linviz.ui.widgets.overrides import guarded
 
 
 def _is_svg(painter: QPainter) -> bool:

@@ -14,10 +14,9 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from linviz.ui import theme
-from linviz.ui.overrides import guarded
-from linviz.ui.widgets import paint
+from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import described
+from linviz.ui.widgets.overrides import guarded
 
 _Index = QModelIndex | QPersistentModelIndex
 _ELIDE = Qt.TextElideMode.ElideRight

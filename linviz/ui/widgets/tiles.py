@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QPainter
 
-from linviz.learn.arrays import Bytes
-from linviz.ui import theme
-from linviz.ui.widgets import paint
+from linviz.learn.base.arrays import Bytes
+from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.cells import Cells
 
 _GAP = 3

@@ -1,0 +1,1 @@
+"""Saved work: `.linviz` files, and the drafts that are saved automatically."""

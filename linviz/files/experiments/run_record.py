@@ -1,0 +1,92 @@
+"""One run of an experiment file, as JSON facts and named arrays."""
+
+from array import array
+from dataclasses import asdict, astuple, fields
+from typing import Any
+
+import numpy as np
+
+from linviz.files.npy import Npz
+from linviz.files.safety import BadFileError
+from linviz.learn.base.arrays import Array, Shape
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.features import REPRESENTATIONS
+from linviz.learn.linear import Linear
+from linviz.learn.preprocess import Scaler
+from linviz.learn.runs.run import History, Run
+from linviz.learn.runs.settings import Plan, Settings
+from linviz.learn.runs.training import Evaluation, Snapshot
+
+
+def run_to_record(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
+    timeline = run.history.timeline
+    facts = {
+        "name": run.name,
+        "settings": asdict(run.settings),
+        "plan": asdict(run.plan),
+        "split": asdict(run.split),
+        "features": run.representation.name,
+        "outcome": run.outcome,
+        "note": run.note,
+        "seconds": run.history.seconds,
+    }
+    evaluations = [astuple(f.evaluation) if f.evaluation else (np.nan,) * 3 for f in timeline]
+    arrays = {
+        "batch_losses": np.array(run.history.batch_losses),
+        "penalties": np.array(run.history.penalties),
+        "steps": np.array([frame.step for frame in timeline], np.int64),
+        "weights": np.stack([frame.model.weights for frame in timeline]),
+        "biases": np.stack([frame.model.bias for frame in timeline]),
+        "evaluations": np.array(evaluations),
+        "mean": run.scaler.mean,
+        "scale": run.scaler.scale,
+    }
+    learned = {f"features/{name}": values for name, values in run.representation.arrays().items()}
+    return facts, arrays | learned
+
+
+def run_from_record(
+    facts: dict[str, Any], arrays: Npz, prefix: str, shape: Shape, classes: int
+) -> Run:
+    kind = REPRESENTATIONS[facts["features"]]
+    learned = {field.name: arrays[f"{prefix}features/{field.name}"] for field in fields(kind)[1:]}
+    representation = kind(shape, **learned)
+    steps, size = arrays[prefix + "steps"].tolist(), representation.size
+
+    def shaped(name: str, *expected: int) -> Array:
+        values = arrays[prefix + name]
+        if values.shape != expected:
+            raise BadFileError(f"{prefix}{name} has the shape {values.shape}, not {expected}")
+        return values
+
+    losses, penalties = (shaped(name, steps[-1] + 1) for name in ("batch_losses", "penalties"))
+    weights, biases = (
+        shaped("weights", len(steps), classes, size),
+        shaped("biases", len(steps), classes),
+    )
+    timeline = [
+        Snapshot(
+            step,
+            Linear(weights[row], biases[row]),
+            float(losses[step]),
+            float(penalties[step]),
+            None if np.isnan(measured[0]) else Evaluation(*measured.tolist()),
+            str(facts["outcome"]) if step == steps[-1] else "",
+        )
+        for row, (step, measured) in enumerate(
+            zip(steps, shaped("evaluations", len(steps), 3), strict=True)
+        )
+    ]
+    frames = [frame for frame in timeline if frame.evaluation]
+    return Run(
+        str(facts["name"]),
+        Settings(**facts["settings"]),
+        Plan(**facts["plan"]),
+        SplitSettings(**facts["split"]),
+        representation,
+        Scaler(shaped("mean", size), shaped("scale", size)),
+        History(
+            array("d", losses), array("d", penalties), frames, timeline[-1], float(facts["seconds"])
+        ),
+        str(facts["note"]),
+    )

@@ -1,0 +1,1 @@
+"""The standard data sets, and their download."""

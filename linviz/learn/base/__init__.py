@@ -1,0 +1,1 @@
+"""What all of the maths builds on: array types, errors, long work and the model interface."""

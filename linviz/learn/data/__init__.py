@@ -1,0 +1,1 @@
+"""Images with their labels, their split and their features."""

@@ -1,0 +1,61 @@
+"""Labelled images, as the files brought them."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from linviz.learn.base.arrays import Bytes, Ints, Shape
+
+PARTS = ("train", "validation", "test")
+TRAIN, VALIDATION, TEST = range(3)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file or a row that was left out, and why."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    images: Bytes
+    """N × H × W × C, with one channel if the whole set is grey."""
+    labels: Ints
+    """Each image's index into `classes`."""
+    classes: tuple[str, ...]
+    origin: Ints
+    """The part in which the files put each image: TRAIN, VALIDATION or TEST."""
+    file_names: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    digest: str = ""
+    """A hash of the source files, for photos: their pixels may differ between JPEG decoders."""
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    @property
+    def shape(self) -> Shape:
+        _, height, width, channels = self.images.shape
+        return height, width, channels
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies the images, their order and their labels, wherever they are stored."""
+        content = hashlib.sha256(repr(self.images.shape).encode())
+        content.update(self.digest.encode() or np.ascontiguousarray(self.images).data)
+        content.update(self.labels.astype("<i4").tobytes())
+        content.update(self.origin.astype("u1").tobytes())
+        return content.hexdigest()
+
+    def counts(self, indices: Ints) -> Ints:
+        """How many of these images each class has."""
+        return np.bincount(self.labels[indices], minlength=len(self.classes))
+
+    def describe(self, index: int) -> str:
+        """An image's file name, or else its position in the files."""
+        return self.file_names[index] if self.file_names else f"image {index:,}"

@@ -1,0 +1,94 @@
+"""Either classifier's verdicts on a whole split, and its line on the scoreboard."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from linviz.learn.base.arrays import Floats, Ints, pieces
+from linviz.learn.base.work import Report, in_parallel
+from linviz.learn.data.problem import Problem
+from linviz.learn.evaluate.scoreboard import Result
+from linviz.learn.evaluate.scoring import Score, score
+from linviz.learn.evaluate.validation import knn_predictions
+from linviz.learn.linear import Linear, predict
+from linviz.learn.runs.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    rows: Ints
+    labels: Ints
+    predicted: Ints
+    scores: Floats | None = None
+    losses: Floats | None = None
+
+    @property
+    def score(self) -> Score:
+        return score(self.predicted, self.labels)
+
+
+@dataclass(frozen=True)
+class Knn:
+    k: int
+    metric: str
+
+    def verdicts(self, problem: Problem, part: str, report: Report) -> Verdicts:
+        rows = problem.split.part(part)
+        predicted = knn_predictions(problem, part, self.k, self.metric, report)
+        return Verdicts(rows, problem.labels[rows], predicted)
+
+    def result(self, problem: Problem, report: Report) -> Result:
+        fit_seconds = problem.index(self.metric, report).build_seconds
+        found, seconds = _validate(self, problem, report)
+        stored = len(problem.split.train) * (problem.vectors.shape[1] + 1)
+        split, features = problem.split.settings, problem.representation.name
+        return Result(
+            split, features, found, fit_seconds, seconds, stored, None, self.metric, self.k
+        )
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A run's model at one step."""
+
+    run: Run
+    model: Linear
+    step: int
+
+    def verdicts(self, problem: Problem, part: str, report: Report) -> Verdicts:
+        rows = problem.split.part(part)
+        labels = problem.labels[rows]
+        parts = in_parallel(
+            lambda piece: self.run.scores(self.model, problem, rows[piece]),
+            pieces(len(rows), problem.vectors.shape[1], 1 << 24) or [slice(0)],
+            report,
+            "Scoring",
+        )
+        scores = np.concatenate(parts)
+        losses = self.run.settings.loss_function.values(scores, labels)
+        return Verdicts(rows, labels, predict(scores), scores, losses)
+
+    def result(self, problem: Problem, number: int, report: Report) -> Result:
+        found, seconds = _validate(self, problem, report)
+        run, learned = self.run, self.run.representation.arrays().values()
+        stored = sum(a.size for a in (self.model.weights, self.model.bias, *learned))
+        return Result(
+            run.split, run.representation.name, found, run.history.seconds, seconds, stored, number
+        )
+
+
+def final_state(run: Run) -> Trained:
+    assert run.history.latest is not None
+    return Trained(run, run.history.latest.model, run.history.latest.step)
+
+
+def _validate(
+    classifier: Knn | Trained, problem: Problem, report: Report
+) -> tuple[Score | None, float]:
+    """The validation score, and the seconds that each prediction took."""
+    if not len(problem.split.validation):
+        return None, 0.0
+    started = time.perf_counter()
+    found = classifier.verdicts(problem, "validation", report).score
+    return found, (time.perf_counter() - started) / found.total

@@ -1,0 +1,84 @@
+"""A grid of runs over the learning rate and λ."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from linviz.learn.base.arrays import Floats
+from linviz.learn.base.work import Report, in_parallel
+from linviz.learn.data.problem import Problem
+from linviz.learn.evaluate.scoring import score
+from linviz.learn.fast.folded import scores_of
+from linviz.learn.linear import predict
+from linviz.learn.runs.settings import Settings, make_plan, round_figure
+from linviz.learn.runs.training import train
+
+_RATE_FACTORS = (0.01, 0.1, 1, 10, 1_000)
+_REG_FACTORS = (0.001, 0.03, 1, 10, 100)
+
+
+@dataclass(frozen=True)
+class Grid:
+    base: Settings
+    rates: tuple[float, ...]
+    regs: tuple[float, ...]
+
+    def settings(self, row: int, column: int) -> Settings:
+        return replace(self.base, lr=self.rates[row], reg=self.regs[column])
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    row: int
+    column: int
+    diverged: bool
+    train_accuracy: float
+    validation_accuracy: float
+    weights: Floats
+
+
+def default_grid(problem: Problem, base: Settings) -> Grid:
+    """Around the data's own defaults, wide enough to show crawling, overfitting and divergence."""
+    plan = make_plan(problem, replace(base, lr=None, reg=None))
+    return Grid(
+        base,
+        tuple(round_figure(plan.lr * factor) for factor in _RATE_FACTORS),
+        tuple(round_figure((plan.reg or 1) * factor) for factor in _REG_FACTORS),
+    )
+
+
+def train_cell(
+    problem: Problem, grid: Grid, row: int, column: int, watch: Callable[[], None]
+) -> Cell:
+    """`watch` is called now and then, and may cancel."""
+    settings = grid.settings(row, column)
+    for last in train(problem, settings, make_plan(problem, settings)):
+        if last.step % 20 == 0:
+            watch()
+    assert last.evaluation is not None
+    diverged, own = last.outcome == "diverged", problem.split.train
+    on_train = last.evaluation.train_accuracy
+    if not diverged:  # Worth measuring on every training image, not only on the sample.
+        scores = scores_of(last.model, problem.scaler(settings.preprocessing), problem.vectors, own)
+        on_train = score(predict(scores), problem.labels[own]).accuracy
+    held_out = last.evaluation.validation_accuracy
+    return Cell(row, column, diverged, on_train, held_out, last.model.weights)
+
+
+def sweep(problem: Problem, grid: Grid, deliver: Callable[[Cell], None], report: Report) -> None:
+    """Train every cell, the middle rates first, and hand each over as it ends.
+
+    `deliver` and `report` are called from several threads.
+    """
+    problem.split.held_out("validation")
+    rows = sorted(range(len(grid.rates)), key=lambda row: abs(row - len(grid.rates) // 2))
+    places = [(row, column) for row in rows for column in range(len(grid.regs))]
+    done: list[tuple[int, int]] = []
+
+    def watch() -> None:
+        report(len(done) / len(places), f"Run {len(done) + 1} of {len(places)}")
+
+    def fill(place: tuple[int, int]) -> None:
+        deliver(train_cell(problem, grid, *place, watch))
+        done.append(place)
+
+    in_parallel(fill, places)

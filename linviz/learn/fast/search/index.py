@@ -1,0 +1,41 @@
+"""What the L1 and the L2 search share: bound, measure the promising, rule out the rest."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from linviz.learn.base.arrays import Bytes, Ints, pieces
+from linviz.learn.base.work import Report, in_parallel, silent
+from linviz.learn.knn import Neighbours
+
+Found = tuple[Ints, Ints]
+"""Positions among the training images, and their exact totals."""
+
+
+class Index(ABC):
+    block_size: int
+    """How many queries one worker takes at a time."""
+    build_seconds = 0.0
+
+    def __init__(self, vectors: Bytes, train: Ints) -> None:
+        self._vectors = vectors
+        self._train = train
+
+    def search(self, queries: Bytes, k: int, report: Report = silent) -> Neighbours:
+        """The k nearest training images of each query, or all of them if there are fewer."""
+        k = min(k, len(self._train))
+        indices = np.empty((len(queries), k), np.intp)
+        totals = np.empty((len(queries), k), np.int64)
+
+        def answer(block: slice) -> None:
+            for row, (positions, found) in enumerate(self._candidates(queries[block], k)):
+                order = np.lexsort((positions, found))[:k]
+                indices[block.start + row] = self._train[positions[order]]
+                totals[block.start + row] = found[order]
+
+        in_parallel(answer, pieces(len(queries), 1, self.block_size), report, "Searching")
+        return Neighbours(indices, totals)
+
+    @abstractmethod
+    def _candidates(self, queries: Bytes, k: int) -> list[Found]:
+        """For each query, measured images that include all as near as its kth nearest."""

@@ -1,0 +1,1 @@
+"""Arrays as pictures, curves and contours, without Qt."""

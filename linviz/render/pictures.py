@@ -1,0 +1,71 @@
+"""Numbers as RGB pictures. The window and the exports share these, so they look the same."""
+
+import numpy as np
+
+from linviz.learn.base.arrays import Array, Bytes, Floats
+
+
+def _ramp(*stops: tuple[int, int, int]) -> Bytes:
+    places, ends = np.linspace(0, 1, 255), np.linspace(0, 1, len(stops))
+    return np.stack([np.interp(places, ends, band) for band in zip(*stops, strict=True)], 1).astype(
+        np.uint8
+    )
+
+
+# Blue against orange, and dark to light, stay apart under the common forms of colour blindness.
+SIGNED = _ramp((140, 50, 4), (240, 150, 60), (247, 247, 247), (90, 150, 225), (14, 52, 130))
+HEAT = _ramp((8, 8, 24), (80, 20, 110), (190, 55, 85), (250, 145, 20), (252, 250, 180))
+GREYS = _ramp((0, 0, 0), (255, 255, 255))
+CHANNELS = np.where(np.eye(3, dtype=bool)[:, None], GREYS, GREYS[::-1])
+"""How a colour weight looks, from against to for: one ramp each for red, green and blue."""
+
+
+def _look_up(ramp: Bytes, fractions: Floats) -> Bytes:
+    return ramp.take(np.rint(np.clip(fractions, 0, 1) * 254).astype(np.intp), axis=0)
+
+
+def _reach(values: Floats) -> Floats:
+    """The size that gets the full colour, for each row. A few outliers do not wash out the rest."""
+    sizes = np.abs(values.reshape(len(values), -1))
+    place = int(0.998 * sizes.shape[1])
+    reach = np.partition(sizes, place, axis=1)[:, place]
+    reach = np.where(reach > 0, reach, sizes.max(axis=1))
+    return np.maximum(reach, 1e-30).reshape(-1, *[1] * (values.ndim - 1))
+
+
+def weight_pictures(weights: Floats) -> Bytes:
+    """N × H × W × C weights, each picture on its own scale and with zero always in the middle.
+
+    Colour weights keep their channels, around mid-grey. Grey ones run from orange to blue.
+    """
+    fractions = 0.5 + 0.5 * weights / _reach(weights)
+    if weights.shape[3] == 1:
+        return _look_up(SIGNED, fractions[..., 0])
+    return np.rint(255 * np.clip(fractions, 0, 1)).astype(np.uint8)
+
+
+def signed_pictures(amounts: Floats) -> Bytes:
+    """N × H × W amounts on one common scale, from orange (negative) to blue (positive)."""
+    return _look_up(SIGNED, 0.5 + 0.5 * amounts / _reach(amounts[None])[0])
+
+
+def heat_picture(fractions: Floats) -> Bytes:
+    """H × W values from 0 (dark) to 1 (light)."""
+    return _look_up(HEAT, fractions)
+
+
+def as_rgb(images: Array) -> Bytes:
+    """Grey or colour images with values from 0 to 255, with three channels."""
+    rounded = images if images.dtype == np.uint8 else np.rint(images).astype(np.uint8)
+    return np.repeat(rounded, 3, axis=-1) if images.shape[-1] == 1 else rounded
+
+
+def mosaic(tiles: Bytes, columns: int, gap: int = 1) -> Bytes:
+    """N × H × W × 3 tiles, row by row, on a dark ground."""
+    count, height, width, _ = tiles.shape
+    rows = -(-count // columns)
+    sheet = np.full((rows * columns, height + gap, width + gap, 3), 24, np.uint8)
+    sheet[:count, gap:, gap:] = tiles
+    grid = sheet.reshape(rows, columns, height + gap, width + gap, 3).swapaxes(1, 2)
+    flat = grid.reshape(rows * (height + gap), columns * (width + gap), 3)
+    return np.pad(flat, ((0, gap), (0, gap), (0, 0)), constant_values=24)

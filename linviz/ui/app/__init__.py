@@ -1,0 +1,1 @@
+"""The application around the workspaces: its start, window, menus and messages."""

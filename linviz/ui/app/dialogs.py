@@ -1,0 +1,81 @@
+"""The few windows that come up over the main one."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QWidget
+
+from linviz.files.places import resource
+from linviz.files.preferences import Preferences
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.controls import button, described, label
+from linviz.ui.widgets.layouts import column, row
+from linviz.version import __version__
+
+
+class FilePicker:
+    """Each dialog starts in the folder where the last one ended."""
+
+    def __init__(self, parent: QWidget, preferences: Preferences) -> None:
+        self._parent, self._preferences = parent, preferences
+
+    def file(self, title: str, kinds: str = "") -> Path | None:
+        return self._ask(title, QFileDialog.FileMode.ExistingFile, kinds)
+
+    def folder(self, title: str) -> Path | None:
+        return self._ask(title, QFileDialog.FileMode.Directory)
+
+    def target(self, title: str, name: str) -> Path | None:
+        """Where to save. `name` is the suggestion, and its suffix is the kind of file."""
+        suffix = Path(name).suffix
+        kinds = f"{suffix[1:].upper()} (*{suffix})"
+        return self._ask(title, QFileDialog.FileMode.AnyFile, kinds, name)
+
+    def _ask(
+        self, title: str, mode: QFileDialog.FileMode, kinds: str = "", name: str = ""
+    ) -> Path | None:
+        start = self._preferences.get("folder", "") or str(Path.home())
+        dialog = QFileDialog(self._parent, title, start, kinds)
+        dialog.setFileMode(mode)
+        if name:
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.setDefaultSuffix(Path(name).suffix[1:])
+            dialog.selectFile(name)
+        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        if path:
+            self._preferences.set(folder=str(path.parent))
+        return path
+
+
+class Details(QDialog):
+    """A message over a long text that can be copied."""
+
+    def __init__(self, parent: QWidget | None, title: str, message: str, details: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.message = label(message, wrap=True)
+        self.details = described(QPlainTextEdit(readOnly=True), "Details", "The full text.")
+        self.details.setPlainText(details)
+        self.copy = button(
+            "Copy", "Copy the full text.", lambda: QApplication.clipboard().setText(details)
+        )
+        close = button("Close", "Close this window.", self.close, "primary")
+        close.setDefault(True)
+        layout = column(self.message, (self.details, 1), row(None, self.copy, close), gap=10)
+        layout.setContentsMargins(14, 14, 14, 12)
+        self.setLayout(layout)
+        self.resize(theme.px(660), 460)
+        self.show()
+
+
+def about(parent: QWidget) -> Details:
+    texts = sorted(resource("licences").iterdir(), key=lambda p: (p.stem != "Notices", p.name))
+    licences = "\n\n".join(f"═══ {p.stem} ═══\n\n{p.read_text(encoding='utf-8')}" for p in texts)
+    message = (
+        f"linviz {__version__}\nNearest neighbours and linear classifiers, on real images.\n\n"
+        "linviz is free software under the MIT licence. It uses Qt and PySide6 under the GNU "
+        "LGPL, version 3, and the other works below."
+    )
+    return Details(parent, "About linviz", message, licences)

@@ -1,0 +1,95 @@
+"""Starting the window, for a user or for `linviz check`."""
+
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+
+from PySide6.QtCore import (
+    QEvent,
+    QMessageLogContext,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+
+from linviz.files.experiments.drafts import Drafts
+from linviz.files.places import data_folder
+from linviz.files.preferences import Preferences
+from linviz.learn.base.errors import LinvizError
+from linviz.ui.app.faults import Faults
+from linviz.ui.app.runtime import window_runtime
+from linviz.ui.app.self_check import check_window
+from linviz.ui.app.window import Window
+from linviz.ui.widgets.overrides import guarded
+
+_WITHOUT_A_WINDOW = "The commands info, knn, train, cv and convert need no display."
+
+
+@guarded
+class _Application(QApplication):
+    window: Window | None = None
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and self.window:  # A double click on macOS.
+            self.window.opener.open(event.file())
+        return super().event(event)
+
+
+def _application() -> QApplication:
+    """Qt aborts the process if it finds no display. This says so and exits in good order."""
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, variables)):
+        raise LinvizError(
+            "There is no display to open the window on. "
+            f"Start linviz from a desktop. {_WITHOUT_A_WINDOW}"
+        )
+    heard: list[str] = []
+
+    def listen(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            # The first warning has the cause: no display, or a missing library.
+            cause = (heard[0] if heard else message).strip().rstrip(".")
+            words = f"The window cannot be opened. Qt says: {cause}. {_WITHOUT_A_WINDOW}"
+            print(f"linviz: {words}", file=sys.stderr, flush=True)
+            os._exit(1)
+        heard.append(message)
+
+    qInstallMessageHandler(listen)
+    app = _Application(["linviz"])
+    qInstallMessageHandler(None)
+    app.setApplicationName("linviz")
+    app.setDesktopFileName("linviz")
+    return app
+
+
+def run(path: str | None) -> int:
+    app, home = _application(), data_folder()
+    with window_runtime():
+        window = Window(Preferences(home / "preferences.json"), Drafts(home / "drafts"), path)
+        if isinstance(app, _Application):
+            app.window = window
+        sys.excepthook = hook = Faults(window).hook
+        threading.excepthook = lambda e: hook(
+            e.exc_type, e.exc_value or e.exc_type(), e.exc_traceback
+        )
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+        window.show()
+        return app.exec()
+
+
+def check(screenshot: Path | None) -> list[str]:
+    """The user's saved state is neither read nor written."""
+    _application()
+    with window_runtime():
+        window = Window(Preferences(None), Drafts(None))
+        try:
+            return check_window(window, screenshot)
+        finally:
+            window.close()

@@ -1,0 +1,139 @@
+"""The ways in which data, experiments and pictures come in, and what the user is told of them."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMimeData, QObject
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from linviz.files import limits, picture
+from linviz.files.experiments.experiment import SUFFIX
+from linviz.files.library import Location
+from linviz.files.remote.catalogue import REMOTES
+from linviz.files.remote.download import DownloadError
+from linviz.learn.base.errors import LinvizError
+from linviz.state.documents import Documents
+from linviz.state.session import Session
+from linviz.ui.app.dialogs import Details, FilePicker
+from linviz.ui.app.notices import Notices, Offer
+from linviz.ui.app.toolbar import BROWSE
+from linviz.ui.workspaces.common.wording import count_of
+
+
+class Opener(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        documents: Documents,
+        picker: FilePicker,
+        notices: Notices,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._session, self._documents = window, session, documents
+        self._picker, self._notices = picker, notices
+        documents.opened.connect(self._report_opened)
+        session.failed.connect(self.report_failure)
+
+    def open(self, place: str | Path | None) -> None:
+        if place:
+            self._documents.open(str(place))
+
+    def open_file(self) -> None:
+        self.open(self._picker.file("Open an experiment, an archive, or any file of a data set"))
+
+    def open_folder(self) -> None:
+        self.open(self._picker.folder("Open a folder of images"))
+
+    def pick(self, name: str) -> None:
+        """From the list of data sets."""
+        card = self._session.data.card
+        if name == BROWSE:
+            self.open_folder()
+        elif card and self._documents.missing and name == card.location.where:
+            self._documents.locate(name)
+        else:
+            self._documents.open_data(Location(name))
+
+    def open_picture(self) -> None:
+        kinds = f"Pictures ({' '.join(f'*{suffix}' for suffix in sorted(picture.SUFFIXES))})"
+        if path := self._picker.file("Use a picture as the query", kinds):
+            self._session.import_picture(path)
+
+    def open_weights(self) -> None:
+        if path := self._picker.file("Load a weight matrix", "NumPy (*.npy *.npz)"):
+            self._session.import_weights(path)
+
+    def choose_size(self) -> None:
+        if card := self._session.data.card:
+            words = "Crop and scale the images to this many pixels a side:"
+            side, agreed = QInputDialog.getInt(
+                self._window, "Image size", words, card.shape[0], limits.MIN_SIDE, limits.MAX_SIDE
+            )
+            if agreed:
+                self._documents.open_data(Location(card.location.where, side))
+
+    def locate(self, folder: bool = True) -> None:
+        ask = self._picker.folder if folder else self._picker.file
+        if path := ask("Where is this experiment's data now?"):
+            self._documents.locate(str(path))
+
+    def save(self) -> None:
+        self._documents.save(self._documents.path) if self._documents.path else self.save_as()
+
+    def save_as(self) -> None:
+        card, old = self._session.data.card, self._documents.path
+        name = old.name if old else f"{card.name if card else ''}{SUFFIX}"
+        if card and (path := self._picker.target("Save the experiment", name)):
+            self._documents.save(path)
+
+    def take(self, content: QMimeData, session: Session) -> None:
+        """What was dropped or pasted. A picture becomes the query of the session in view."""
+        paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+        if paths and paths[0].suffix.lower() in picture.SUFFIXES and not paths[0].is_dir():
+            session.import_picture(paths[0])
+        elif paths:
+            together = len(paths) > 1 and all(path.is_dir() for path in paths)
+            self.open(paths[0].parent if together else paths[0])
+        elif content.hasImage():
+            buffer = QBuffer()
+            QImage(content.imageData()).save(buffer, "PNG", 100)  # type: ignore[call-overload]
+            session.import_picture(bytes(buffer.data().data()))
+        else:
+            session.told.emit("That is neither a picture nor a file")
+
+    def report_failure(self, error: LinvizError) -> None:
+        offers: list[Offer] = []
+        if isinstance(error, DownloadError):
+            tip = "Point linviz at the file that you have fetched by hand."
+            offers = [("Choose the file…", tip, lambda: self._take_fetched(error.name))]
+        self._notices.post("error", str(error), offers, alarm=True)
+
+    def _take_fetched(self, name: str) -> None:
+        if path := self._picker.file(f"Choose a file of {REMOTES[name].title}"):
+            self._documents.open_fetched(name, path)
+
+    def _report_opened(self) -> None:
+        self._notices.drop("missing", "skipped", "error")
+        card, problem = self._session.data.card, self._session.data.problem
+        if card and self._documents.missing:
+            tip = "Point linviz at the data in its new place."
+            offers: list[Offer] = [
+                ("Locate folder…", tip, self.locate),
+                ("Locate file…", tip, lambda: self.locate(folder=False)),
+            ]
+            if remote := REMOTES.get(name := card.location.where):
+                offers.append(
+                    (f"Download ({remote.megabytes})", "Fetch it.", lambda: self.pick(name))
+                )
+            words = (
+                f"{self._documents.missing} The templates and curves still show. Where is the data?"
+            )
+            self._notices.post("missing", words, offers, alarm=True)
+        elif problem and (skipped := problem.dataset.skipped):
+            words = (
+                f"Left out of {problem.dataset.name}: {count_of(len(skipped), 'unreadable item')}."
+            )
+            listing = "\n".join(f"{item.path}: {item.reason}" for item in skipped)
+            show = lambda: Details(self._window, "Left out", words, listing)  # noqa: E731
+            self._notices.post("skipped", words, [("Show why", "List each with its reason.", show)])

@@ -1,0 +1,52 @@
+"""The line along the bottom: the first-loss check, work in progress, and the split."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from linviz.learn.runs.training import first_loss_check
+from linviz.state.session import Session
+from linviz.ui.widgets.controls import Caption, label
+from linviz.ui.widgets.layouts import row
+from linviz.ui.workspaces.common.job_bar import JobBar
+
+
+class StatusLine(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.message, self.counts = Caption(), label(role="muted")
+        self._told = QTimer(self, singleShot=True, interval=6_000)
+        jobs = [(JobBar(slot), 1) for slot in (session.data.loading, session.exporting)]
+        layout = row((self.message, 1), *jobs, self.counts, gap=14)
+        layout.setContentsMargins(12, 3, 12, 4)
+        self.setLayout(layout)
+        session.told.connect(self._tell)
+        training, data = session.training, session.data
+        for signal in (self._told.timeout, training.model_changed, data.changed, data.looked):
+            signal.connect(self._refresh)
+
+    def _tell(self, words: str) -> None:
+        self.message.say(words, "accent")
+        self._told.start()
+
+    def _refresh(self) -> None:
+        data, run = self._session.data, self._session.training.run
+        if problem := data.problem:
+            train, validation, test = problem.split.settings.sizes
+            seal = ", sealed" if data.sealed and test else ""
+            self.counts.setText(
+                f"{train:,} train · {validation:,} validation · {test:,} test{seal}"
+            )
+        else:
+            self.counts.clear()
+        if self._told.isActive():
+            return
+        if run is None or data.card is None or not run.history.batch_losses:
+            self.message.say(
+                "Select an image to see its neighbours. Press Train to form templates."
+            )
+        elif run.outcome == "imported":
+            self.message.say(run.note)
+        else:
+            first = run.history.batch_losses[0]
+            self.message.say(first_loss_check(run.settings, len(data.card.classes), first))

@@ -1,0 +1,113 @@
+"""The row along the top: data set, features, workspaces, and the training buttons."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from linviz.files.library import Location
+from linviz.files.remote.catalogue import BUNDLED, REMOTES
+from linviz.learn.features import REPRESENTATIONS
+from linviz.state.session import Session
+from linviz.state.trainer import FULL_SPEED
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.controls import Caption, Choice, Segments, Slider, button, label, set_role
+from linviz.ui.widgets.layouts import Flow, group, row
+
+WORKSPACES = {
+    "explore": ("Explore", "Neighbours, templates and curves."),
+    "explain": ("Explain", "One image's way from its pixels to the loss and the gradient."),
+    "validate": ("Validate", "Choose settings on held-out images, then score the test set once."),
+    "plane": ("2D plane", "Both classifiers on points that you can move."),
+}
+BROWSE = "…"
+
+
+class Toolbar(QFrame):
+    data_wanted = Signal(str)
+    """A name from the catalogue, or BROWSE."""
+
+    def __init__(self, session: Session, show_workspace: Callable[[str], None]) -> None:
+        super().__init__()
+        set_role(self, "toolbar")
+        self._session, self._on_plane = session, False
+        tip = "The images to work on. A set that must be downloaded shows its size."
+        self.data = Choice("Data set", tip, self._pick, 160)
+        tip = "What an image becomes before either classifier sees it."
+        self.features = Choice("Features", tip, session.change_features, 136)
+        self.features.setObjectName("tour:features")
+        self.tabs = Segments(WORKSPACES, show_workspace, "tab")
+        tip = "How fast a run plays. At the right end it is not held back at all."
+        self.speed = Slider("Speed", tip, 0, FULL_SPEED, session.training.set_speed, 100)
+        self.train = button("Train", "Start training, pause it, or go on.", self.toggle, "primary")
+        self.train.setObjectName("tour:train")
+        self.step = button("Step", "Take one gradient step.", self.take_step)
+        tip = "Go back to untrained weights. Finished runs stay in the list."
+        self.reset = button("Reset", tip, self.start_over)
+        buttons = group(row(label("Speed", "muted"), self.speed, self.train, self.step, self.reset))
+        buttons.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.speed.setSizePolicy(buttons.sizePolicy())
+        layout = Flow(self.data, self.features, self.tabs, Caption(width=0), buttons)
+        self.setLayout(row(layout))
+        self.layout().setContentsMargins(8, 4, 8, 5)  # type: ignore[union-attr]
+        for signal in (session.data.changed, session.data.loading.changed):
+            signal.connect(self._show_data)
+        for signal in (session.training.runs_changed, session.training.settings_changed):
+            signal.connect(self._show_training)
+        session.plane.changed.connect(self._show_training)
+        self._state: object = None
+
+    def show_workspace(self, name: str) -> None:
+        """On the plane, the buttons drive its own classifier."""
+        self.tabs.show_value(name)
+        self._on_plane = name == "plane"
+        for widget in (self.features, self.speed):
+            widget.setEnabled(not self._on_plane)
+        self._show_data()
+        self._show_training()
+
+    def toggle(self) -> None:
+        plane = self._session.plane
+        plane.set_running(not plane.running) if self._on_plane else self._session.training.toggle()
+
+    def take_step(self) -> None:
+        (self._session.plane if self._on_plane else self._session.training).step()
+
+    def start_over(self) -> None:
+        (self._session.plane if self._on_plane else self._session.training).reset()
+
+    def _pick(self, name: str) -> None:
+        card = self._session.data.card
+        if card is None or name != card.location.where or self._session.data.problem is None:
+            self.data_wanted.emit(name)
+        self._show_data()
+
+    def _show_data(self) -> None:
+        data, options = self._session.data, {BUNDLED: BUNDLED}
+        if data.loading.busy and data.card:
+            return
+        for name, remote in REMOTES.items():
+            size = f" (download, {remote.megabytes})" if Location(name).needs_download else ""
+            options[name] = remote.title + size
+        if data.card and data.card.location.is_path:
+            options = {data.card.location.where: data.card.name} | options
+        self.data.offer(
+            options | {BROWSE: "Open a folder…"}, data.card and data.card.location.where
+        )
+        self.features.offer({n: kind.title for n, kind in REPRESENTATIONS.items()}, data.features)
+
+    def _show_training(self) -> None:
+        plane, training = self._session.plane, self._session.training
+        if self._on_plane:
+            running, resumable, able = plane.running, False, plane.options.method == "linear"
+        else:
+            running, resumable = training.running, training.resumable
+            able = running or training.untrained is not None
+        self.speed.show_value(training.speed)
+        if (running, resumable, able) != self._state:
+            self._state = running, resumable, able
+            self.train.setText("Pause" if running else "Go on" if resumable else "Train")
+            self.train.setAccessibleName(self.train.text())
+            self.train.setIcon(theme.icon("pause" if running else "play"))
+            for widget in (self.train, self.step, self.reset):
+                widget.setEnabled(able)

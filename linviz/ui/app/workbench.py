@@ -1,0 +1,172 @@
+"""One session on screen: the toolbar, the side panes, and a workspace between them."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
+
+from linviz.learn.runs.run import Run
+from linviz.state.session import Session
+from linviz.ui.app.notices import Notices
+from linviz.ui.app.status import StatusLine
+from linviz.ui.app.toolbar import Toolbar
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.layouts import Split, column, scrolling, tab_stops
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.side.browser import BrowserPane
+from linviz.ui.workspaces.side.model import ModelPane
+
+
+def _build(name: str, session: Session) -> QWidget:
+    """By plain imports, which the packager can see."""
+    if name == "explain":
+        from linviz.ui.workspaces.explain import build
+    elif name == "validate":
+        from linviz.ui.workspaces.validate import build
+    elif name == "plane":
+        from linviz.ui.workspaces.plane import build
+    else:
+        from linviz.ui.workspaces.explore import build
+    return build(session)
+
+
+class Workbench(QWidget):
+    export_wanted = Signal(object)
+
+    def __init__(self, session: Session, shares: dict[str, list[int]]) -> None:
+        super().__init__()
+        self.session = session
+        self.workspace = ""
+        self.enlarged: Pane | None = None
+        self._shares = shares
+        self._built: dict[str, QWidget] = {}
+        self._hidden: list[QWidget] = []
+        self.toolbar = Toolbar(session, self.show_workspace)
+        self.browser, self.model = BrowserPane(session), ModelPane(session)
+        self._stack = QStackedWidget()
+        self._stack.setSizePolicy(self.browser.sizePolicy())
+        self._outer = Split(
+            "outer", True, (self.browser, 215), (self._stack, 607), (self.model, 178)
+        )
+        self.notices, self.status = Notices(), StatusLine(session)
+        self.body = column(self.notices, (self._outer, 1))
+        self.body.setContentsMargins(7, 6, 7, 0)
+        self.setLayout(column(self.toolbar, (self.body, 1), self.status, gap=0))
+        session.training.runs_changed.connect(self._report_divergence)
+        self._reported: Run | None = None
+        self._adopt(self)
+        self.show_workspace("explore")
+
+    def show_workspace(self, name: str) -> None:
+        """A workspace is built when it is first wanted, which keeps the start quick."""
+        self.restore()
+        if name not in self._built:
+            built = self._built[name] = scrolling(_build(name, self.session))
+            self._stack.addWidget(built)
+            self._adopt(built)
+            self.order_tabs()
+        if name != "plane":
+            self.session.plane.set_running(False)
+        self.workspace = name
+        self.browser.setVisible(name != "plane")
+        self.model.setVisible(name in ("explore", "validate"))
+        self._stack.setCurrentWidget(self._built[name])
+        self._keep_browser_width()
+        self.toolbar.show_workspace(name)
+
+    def panes(self) -> list[Pane]:
+        return [pane for pane in self.findChildren(Pane) if pane.isVisible()]
+
+    def focused_pane(self) -> Pane | None:
+        """The pane that has the keyboard's focus, even while a menu has borrowed it, or else the
+        workspace's first.
+        """
+        focus, panes = self.focusWidget(), self.panes()
+        for widget in (focus, *tab_stops(self._stack), *panes):
+            for pane in panes:
+                if widget and pane.isAncestorOf(widget):
+                    return pane
+        return None
+
+    def focus_next_pane(self) -> None:
+        """The first stop after those of the pane that has the focus."""
+        focus, stops = QApplication.focusWidget(), [w for w in tab_stops(self) if w.isVisible()]
+        firsts: dict[Pane, QWidget] = {}
+        for stop in filter(QWidget.isEnabled, stops):
+            pane = next((pane for pane in self.panes() if pane.isAncestorOf(stop)), None)
+            if pane and stop not in (pane.export_button, pane.enlarge_button):
+                firsts.setdefault(pane, stop)
+        at = next((n for n, pane in enumerate(firsts) if focus and pane.isAncestorOf(focus)), -1)
+        if firsts:
+            list(firsts.values())[(at + 1) % len(firsts)].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def toggle_enlarged(self, pane: Pane | None) -> None:
+        if self.enlarged or pane is None:
+            self.restore()
+            return
+        inner: QWidget = pane
+        while inner is not self._outer and (outer := inner.parentWidget()):
+            if isinstance(outer, Split) or outer.property("folds"):
+                siblings = (c for c in outer.children() if isinstance(c, QWidget))
+                self._hidden += [
+                    c for c in siblings if c is not inner and c.isVisible() and not _is_handle(c)
+                ]
+            inner = outer
+        for widget in self._hidden:
+            widget.hide()
+        self.enlarged = pane
+        pane.enlarge_button.setIcon(theme.icon("shrink"))
+
+    def restore(self) -> None:
+        if self.enlarged:
+            self.enlarged.enlarge_button.setIcon(theme.icon("enlarge"))
+            for widget in self._hidden:
+                widget.show()
+            self.enlarged, self._hidden = None, []
+            for split in self.findChildren(Split):
+                split.use(split.shares)
+            self._keep_browser_width()
+
+    def shares(self) -> dict[str, list[int]]:
+        return self._shares | {
+            split.objectName(): split.shares for split in self.findChildren(Split)
+        }
+
+    def reset_layout(self) -> None:
+        self.restore()
+        self._shares = {}
+        for split in self.findChildren(Split):
+            split.use(split.designed)
+        self._keep_browser_width()
+
+    def _report_divergence(self) -> None:
+        run = self.session.training.run
+        run = run if run and run.outcome == "diverged" and run.note else None
+        if run is not self._reported:
+            self._reported = run
+            self.notices.post("run", run.note, alarm=True) if run else self.notices.drop("run")
+
+    def _keep_browser_width(self) -> None:
+        """The workspace takes the room of a hidden side pane, so that the images stay in place."""
+        left, middle, right = (100 * share for share in self._outer.shares)
+        self._outer.setSizes([left, middle + right * self.model.isHidden(), right])
+
+    def _adopt(self, part: QWidget) -> None:
+        for pane in part.findChildren(Pane):
+            pane.enlarge_wanted.connect(self.toggle_enlarged)
+            pane.reordered.connect(self.order_tabs)
+            pane.export_wanted.connect(self.export_wanted)
+        for split in part.findChildren(Split):
+            stored = self._shares.get(split.objectName())
+            if isinstance(stored, list):
+                split.use(stored)
+
+    def order_tabs(self) -> None:
+        """Tab goes through the window as one reads it, not in the order of building."""
+        stops = list(tab_stops(self))
+        for before, after in pairwise(stops):
+            QWidget.setTabOrder(before, after)
+
+
+def _is_handle(widget: QWidget) -> bool:
+    return widget.inherits("QSplitterHandle")

@@ -1,0 +1,1 @@
+"""The panes, with a folder for each workspace."""

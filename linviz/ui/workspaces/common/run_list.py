@@ -1,0 +1,149 @@
+"""The runs of an experiment, to choose, name, compare and delete."""
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from linviz.learn.runs.run import Run
+from linviz.state.session import Session
+from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.controls import described, tooltip
+from linviz.ui.widgets.overrides import guarded
+
+_NUMBER, _DETAIL = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
+_Index = QModelIndex | QPersistentModelIndex
+
+
+def run_detail(session: Session, number: int) -> str:
+    run, training, problem = session.training.runs[number], session.training, session.data.problem
+    accuracy = run.validation_accuracy
+    state = "stopped early" if not run.outcome else "" if run.outcome == "finished" else run.outcome
+    if training.is_live(number):
+        state = "training" if training.running else "paused"
+    parts = [
+        state,
+        "" if accuracy is None or state == "training" else f"validation {accuracy:.1%}",
+        run.representation.title if run.representation.name != "pixels" else "",
+        "another split" if problem and run.split != problem.split.settings else "",
+    ]
+    return " · ".join(filter(None, parts)) or "finished"
+
+
+def _tip(run: Run) -> str:
+    plan = run.plan
+    recipe = f"λ {plan.reg:g}, learning rate {plan.lr:g}, {plan.steps:,} steps of {plan.batch}"
+    return "\n".join(filter(None, [run.name, recipe if plan.steps else "", run.note]))
+
+
+@guarded
+class _TwoLines(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return QSize(10, theme.px(42))
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        bare = QStyleOptionViewItem(option)
+        self.initStyleOption(bare, index)
+        bare.text = ""
+        style = bare.widget.style()
+        style.drawControl(QStyle.ControlElement.CE_ItemViewItem, bare, painter, bare.widget)
+        area = style.subElementRect(QStyle.SubElement.SE_ItemViewItemText, bare, bare.widget)
+        line = area.toRectF().adjusted(3, 0, 0, -area.height() / 2)
+        painter.save()
+        paint.text(painter, line, index.data(), align=paint.LEFT)
+        below = line.translated(0, line.height())
+        paint.text(painter, below, index.data(_DETAIL), "muted", paint.LEFT, 12)
+        painter.restore()
+
+
+@guarded
+class RunList(QListWidget):
+    ticked = Signal()
+
+    def __init__(self, session: Session, ticks: bool = False) -> None:
+        super().__init__()
+        tip = "Click a run to show it. Double-click or F2 renames it, and Delete removes it."
+        described(self, "Runs", tip)
+        self._session, self._ticks = session, ticks
+        self._items: dict[int, QListWidgetItem] = {}
+        self.setItemDelegate(_TwoLines(self))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.itemSelectionChanged.connect(self._open)
+        self.itemChanged.connect(self._edited)
+
+    @property
+    def left_out(self) -> set[int]:
+        return {n for n, item in self._items.items() if item.checkState() != Qt.CheckState.Checked}
+
+    def refresh(self) -> None:
+        training = self._session.training
+        with QSignalBlocker(self):
+            if not set(self._items) <= set(training.runs):
+                left_out = self.left_out
+                self.clear()
+                self._items = {}
+                for number in training.runs:
+                    self._add(number, number not in left_out)
+            for number, run in training.runs.items():
+                item = self._items.get(number) or self._add(number)
+                item.setText(run.name)
+                item.setData(_DETAIL, run_detail(self._session, number))
+                item.setToolTip(tooltip(_tip(run)))
+            if training.current is None:
+                self.clearSelection()
+            else:
+                self.setCurrentItem(self._items[training.current])
+
+    def rename(self) -> None:
+        if self.selectedItems():
+            self.editItem(self.selectedItems()[0])
+
+    def delete(self) -> None:
+        if self.selectedItems():
+            self._session.training.delete(self.selectedItems()[0].data(_NUMBER))
+
+    def _add(self, number: int, ticked: bool = True) -> QListWidgetItem:
+        item = self._items[number] = QListWidgetItem()
+        item.setData(_NUMBER, number)
+        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        if self._ticks:
+            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        self.insertItem(0, item)
+        return item
+
+    def _open(self) -> None:
+        for item in self.selectedItems():
+            if item.data(_NUMBER) in self._session.training.runs:
+                self._session.open_run(item.data(_NUMBER))
+
+    def _edited(self, item: QListWidgetItem) -> None:
+        self._session.training.rename(item.data(_NUMBER), item.text())
+        self.ticked.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.delete()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.selectedItems():
+            menu = QMenu(self)
+            menu.addAction("Rename", self.rename)
+            menu.addAction("Delete", self.delete)
+            menu.aboutToHide.connect(menu.deleteLater)
+            menu.popup(event.globalPos())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count():
+            with paint.painter_for(self.viewport()) as painter:
+                words = "Press Train. Each run is kept here."
+                paint.paragraph(painter, self.viewport().rect().toRectF(), words)

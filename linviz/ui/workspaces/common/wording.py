@@ -1,0 +1,27 @@
+"""Words that several panes use."""
+
+from linviz.learn.knn import METRICS
+from linviz.state.session import Session
+
+METRIC_OPTIONS = {
+    "l1": (METRICS["l1"], "Distance is the sum of the absolute differences."),
+    "l2": (METRICS["l2"], "Distance is the root of the sum of the squared differences."),
+}
+LOSS_OPTIONS = {
+    "softmax": ("Softmax", "Cross-entropy: minus the log of the true class's probability."),
+    "svm": ("SVM", "Hinge loss: the true class should lead every other by the margin Δ."),
+}
+K_TIP = "How many of the nearest neighbours vote."
+REG_TIP = (
+    "Regularization: the weight λ of the penalty λ·ΣW². More of it gives smaller, smoother weights."
+)
+
+
+def no_data(session: Session) -> str:
+    if session.data.loading.busy or session.data.card is None:
+        return "Opening the images…"
+    return "This needs the experiment's images. Use File > Locate Data to say where they are."
+
+
+def count_of(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"

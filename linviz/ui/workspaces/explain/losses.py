@@ -1,0 +1,71 @@
+"""Both losses as sums that can be checked by hand, and the check of the gradient."""
+
+import numpy as np
+
+from linviz.learn.evaluate.explain import lecture_losses
+from linviz.learn.losses import Svm
+from linviz.state.explain import Case
+from linviz.state.session import Session
+from linviz.ui.widgets.controls import button, label
+from linviz.ui.widgets.formula import Formula, number
+from linviz.ui.widgets.layouts import column, group, scrolling
+from linviz.ui.workspaces.common.pane import Pane
+
+_MOST_TERMS = 4
+
+
+def _svm(case: Case) -> str:
+    judged = case.judgement
+    terms = np.delete(judged.margins, case.label)
+    terms = terms if len(terms) <= _MOST_TERMS else np.sort(terms[terms > 0])[::-1]
+    worked = " + ".join([*map(number, terms[:_MOST_TERMS]), *["…"] * (len(terms) > _MOST_TERMS)])
+    steps = f"{worked} = " if len(terms) > 1 else ""
+    return f"L_\\t{{SVM}} = Σ_{{j≠y}} \\t{{max}}(0, s_j − s_y + Δ) = {steps}{number(judged.svm)}"
+
+
+def _softmax(case: Case) -> str:
+    judged = case.judgement
+    return (
+        "L_\\t{softmax} = −\\t{log} \\frac{e^{s_y}}{Σ_k e^{s_k}} = "
+        f"−\\t{{log}} {judged.probabilities[case.label]:.4g} = {number(judged.softmax, 4)}"
+    ).replace("e-", "\\t{e−}")
+
+
+def _last_line(case: Case) -> str:
+    if case.source is None:
+        values, mean = lecture_losses(Svm())
+        worked = " + ".join(f"{value:.3g}" for value in values)
+        return f"\\t{{The lecture's cat, car and frog: }}L = ({worked}) / 3 = {number(mean)}"
+    plan = case.source.trained.run.plan
+    rule = "\\t{One step adds to }W_j\\t{:  }−η ((∂L/∂s_j) x + 2λW_j)"
+    return f"{rule},  η = \\t{{{plan.lr:g}}},  λ = \\t{{{plan.reg:g}}}" if plan.lr else rule
+
+
+class LossesPane(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "The two losses")
+        tip = "Nudge some weights up and down, and compare the loss's change with the formula."
+        self.check = button("Check the gradient", tip, session.explain.check_gradient)
+        self.formulas = Formula(), Formula(42), Formula()
+        self.finding = label(wrap=True)
+        lines = column(self.finding, *self.formulas, None, gap=2)
+        self.build([self.check], (scrolling(group(lines)), 1))
+        self.watch(session.explain.changed, session.data.changed)
+
+    def refresh(self) -> None:
+        case, found = self.session.explain.case, self.session.explain.check
+        for formula, write in zip(self.formulas, (_svm, _softmax, _last_line), strict=True):
+            formula.show_source(write(case) if case else "")
+        self.check.setEnabled(bool(case and case.source))
+        words = "" if case else "The losses show once there are scores."
+        if found and len(found.analytic):
+            at = np.argmax(np.abs(found.analytic))
+            words = (
+                f"{'✓ They agree' if found.agrees else '✗ They differ'} on {len(found.analytic)} "
+                f"weights: relative error {found.error:.0e}. The largest is "
+                f"{found.analytic[at]:.7g} by formula and {found.numerical[at]:.7g} by nudging."
+            )
+        if found and found.on_hinge:
+            words += f" {found.on_hinge} probes crossed a hinge, where there is no derivative."
+        self.finding.setText(words.strip())
+        self.finding.setVisible(bool(words))

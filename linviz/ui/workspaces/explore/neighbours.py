@@ -1,0 +1,161 @@
+"""The selected image and its nearest training images, and sliders that change the image."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from linviz.learn.knn import MAX_K
+from linviz.state.query import Answer
+from linviz.state.session import Session
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.controls import (
+    Caption,
+    Segments,
+    Slider,
+    button,
+    checkbox,
+    icon_button,
+    label,
+)
+from linviz.ui.widgets.layouts import Flow, column, group, row
+from linviz.ui.widgets.tiles import Tile, Tiles
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.votes import VoteBar
+from linviz.ui.workspaces.common.wording import K_TIP, METRIC_OPTIONS, count_of, no_data
+from linviz.ui.workspaces.explore.difference import DifferenceCard
+from linviz.ui.workspaces.explore.query_view import QueryView
+
+_CHANGES = {
+    "shift": ("Shift", "Move the query sideways, a pixel at a time.", -8, 8),
+    "brightness": ("Brightness", "Add the same amount to every value of the query.", -120, 120),
+    "tint": ("Tint", "Make the query redder or bluer. Grey images have no tint.", -80, 80),
+    "occlusion": ("Occlude", "Cover the middle of the query with a black square.", 0, 90),
+}
+_SUMS = {"l1": "Σ_p |x_p − z_p|", "l2": "(Σ_p (x_p − z_p)^2)^{1/2}"}
+
+
+class NeighboursPane(Pane):
+    exports = ("neighbours",)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Nearest neighbours")
+        state = self._state = session.query
+        self.back = icon_button("left", "Back", "The query before.", partial(state.go, -1))
+        self.forward = icon_button("right", "Forward", "The query after.", partial(state.go, 1))
+        self.metrics = Segments(METRIC_OPTIONS, lambda metric: state.set_knn(state.k, metric))
+        self.k = Slider("k", K_TIP, 1, MAX_K, lambda k: state.set_knn(k, state.metric), 116)
+        self.k.bend = 2
+        self._k_text = Caption(width=48, right=True)
+        self.query = QueryView()
+        self.query.setObjectName("tour:query")
+        tip = "Point at a neighbour to see where it differs. Click it to make it the query."
+        self.tiles = Tiles("Neighbours", tip)
+        self.tiles.centred = False
+        self.tiles.chosen.connect(self._choose)
+        self.tiles.pointed.connect(self._show_difference)
+        self.votes, self.card = VoteBar(), DifferenceCard(self)
+        self.sliders = {key: self._slider(key) for key in _CHANGES}
+        self.mirror = checkbox("Mirror", "Flip the query.", lambda on: state.change(mirror=on))
+        self.undo = button("Undo", "Take back all changes to the query.", state.undo_changes)
+        self._answer: Answer | None = None
+        self._drawn: object = None
+        self._pointed = -1
+        changes: list[QWidget] = []
+        for key, slider in self.sliders.items():
+            changes.append(group(row(label(_CHANGES[key][0], "muted"), (slider, 1), gap=2)))
+            changes[-1].setObjectName(f"tour:{key}")
+        k = group(row(self._k_text, self.k, gap=2))
+        k.setObjectName("tour:k")
+        k.setSizePolicy(self.back.sizePolicy())
+        self.build(
+            [group(row(self.back, self.forward, gap=0)), self.metrics, k],
+            (row((self.query, 17), (column((self.tiles, 1), self.votes, gap=2), 83), gap=10), 1),
+            Flow(*changes, self.mirror, self.undo, gap=10),
+        )
+        self.watch(state.changed, state.answered, session.data.changed)
+
+    def _slider(self, key: str) -> Slider:
+        return Slider(*_CHANGES[key], lambda value: self._state.change(**{key: value}))
+
+    def refresh(self) -> None:
+        state, problem = self._state, self.session.data.problem
+        answer = self._answer = state.answer
+        self.back.setEnabled(state.can_go(-1))
+        self.forward.setEnabled(state.can_go(1))
+        self.metrics.show_value(state.metric)
+        self.k.show_value(state.k)
+        self._k_text.say(f"k = {state.k}", "text")
+        for key, slider in self.sliders.items():
+            slider.show_value(getattr(state.changes, key))
+            slider.setEnabled(bool(problem and (key != "tint" or problem.dataset.shape[2] == 3)))
+        self.mirror.setChecked(state.changes.mirror)
+        self.undo.setEnabled(bool(state.changes))
+        if answer is None:
+            self.subtitle.say("")
+            self.query.show_tile(Tile(state.query.image, "Query") if state.query else None)
+            self.votes.show_votes(None, (), None)
+            self.tiles.show_cells(0, "Searching…" if problem else no_data(self.session))
+        elif (answer, state.k, theme.px(100)) != self._drawn:  # Not while the next is on its way.
+            self._show(answer)
+        self._drawn = answer, state.k, theme.px(100)
+        self._show_difference(self._pointed)
+
+    def _show(self, answer: Answer) -> None:
+        query, k = answer.query, min(self._state.k, answer.reach)
+        subject, classes = query.subject, query.problem.classes
+        name = subject.name if subject.label is None else classes[subject.label]
+        self.query.show_tile(Tile(query.image, f"Query: {name}"))
+        self.votes.show_votes(answer.votes(k), classes, subject.label)
+        count = min(k, len(answer.distances))
+        self.tiles.show_tiles(count + bool(query.changes), self._tile, "There is no other image.")
+        among = count_of(len(query.problem.split.train), "training image")
+        if not query.changes or not count:
+            self.subtitle.say(f"among {among}" if count == k else f"there are only {among}")
+        elif answer.to_unchanged > answer.distances[0]:
+            self.subtitle.say("another image is now nearer than the unchanged one", "bad")
+        else:
+            self.subtitle.say("the unchanged image is still the nearest", "accent")
+
+    def _neighbour(self, at: int) -> int | None:
+        """The tile's image. The unchanged query, which comes first while it is changed, is None."""
+        assert self._answer is not None
+        rank = at - bool(self._answer.query.changes)
+        return None if rank < 0 else int(self._answer.neighbours.indices[rank])
+
+    def _tile(self, at: int) -> Tile:
+        assert self._answer is not None
+        answer, query, index = self._answer, self._answer.query, self._neighbour(at)
+        style = ",.0f" if answer.metric == "l1" else ",.1f"
+        if index is None:
+            distance = format(answer.to_unchanged, style)
+            return Tile(query.subject.original, "unchanged", distance, "accent", strong=True)
+        dataset, true = query.problem.dataset, query.subject.label
+        tone = "" if true is None else "good" if dataset.labels[index] == true else "bad"
+        distance = format(answer.distances[at - bool(query.changes)], style)
+        return Tile(dataset.images[index], dataset.classes[dataset.labels[index]], distance, tone)
+
+    def _choose(self, at: int) -> None:
+        if self._answer and self._answer.query.problem is self.session.data.problem:
+            index = self._neighbour(at)
+            self._pointed = -1
+            self._state.undo_changes()
+            if index is not None:
+                self._state.select(index)
+
+    def _show_difference(self, at: int) -> None:
+        self._pointed, answer = at, self._answer
+        if answer is None or not 0 <= at < self.tiles.count:
+            self.card.hide()
+            return
+        problem, index, tile = answer.query.problem, self._neighbour(at), self._tile(at)
+        other = answer.unchanged if index is None else problem.vectors[index]
+        name = (
+            "unchanged" if index is None else f"{tile.caption}, {problem.dataset.describe(index)}"
+        )
+        tiles = [
+            Tile(answer.query.image, "query"),
+            Tile(tile.picture, name),
+            Tile(answer.difference(other), f"difference by {problem.representation.unit}"),
+        ]
+        formula = f"{_SUMS[answer.metric]} = {tile.detail}"
+        self.card.show_beside(self.tiles, self.tiles.area_of(at).toRect(), tiles, formula)

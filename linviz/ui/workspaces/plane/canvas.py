@@ -1,0 +1,184 @@
+"""The plane: its points, and the arrows of W and b, all of which can be dragged."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from linviz.learn import plane
+from linviz.learn.base.arrays import Floats
+from linviz.state.plane import CLASS_NAMES, PlaneState
+from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.controls import described
+from linviz.ui.widgets.overrides import guarded
+from linviz.ui.workspaces.plane.backdrop import Backdrop
+from linviz.ui.workspaces.plane.marks import draw_arrow, stamp
+
+_TIP = (
+    "Drag the points and the lettered arrows. By keyboard, the arrow keys move a cursor, Space "
+    "adds a point or picks one up and puts it down, and Delete removes one."
+)
+_Grip = tuple[str, int]
+"""`point`, `weights` or `bias`, and which."""
+
+
+@guarded
+class PlaneCanvas(QWidget):
+    def __init__(self, state: PlaneState) -> None:
+        super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
+        described(self, "Plane", _TIP)
+        self._state = state
+        self._held: _Grip | None = None
+        self._by_keys = False
+        self._zoom = 1.0
+        """An arrow's length for each unit of a weight. It stays fixed during a drag."""
+        self._backdrop: tuple[object, Backdrop] | None = None
+        self._rest = QTimer(self, singleShot=True, interval=150)
+        self._rest.timeout.connect(self._sharpen)
+
+    def _sharpen(self) -> None:
+        if self._backdrop and self.isVisible():
+            size = self._frame().size().toSize()
+            self._backdrop = self._backdrop[0], Backdrop(self._state, size, self._unit(), False)
+            self.update()
+
+    @property
+    def _linear(self) -> bool:
+        return self._state.options.method == "linear"
+
+    def _frame(self) -> QRectF:
+        """All but the strip at the right, which holds the arrows of b."""
+        strip = theme.px(24 * self._state.options.classes + 8) * self._linear
+        return QRectF(0, 0, max(20, self.width() - strip), max(20, self.height()))
+
+    def _unit(self) -> float:
+        return min(self._frame().width(), self._frame().height()) / (2.12 * plane.REACH)
+
+    def to_screen(self, place: Floats) -> QPointF:
+        return self._frame().center() + QPointF(place[0], -place[1]) * self._unit()
+
+    def _to_plane(self, spot: QPointF) -> Floats:
+        offset = (spot - self._frame().center()) / self._unit()
+        return np.array([offset.x(), -offset.y()])
+
+    def arrows(self) -> dict[_Grip, tuple[QPointF, QPointF]]:
+        """Each arrow's tail and tip. W has arrows only while its columns are x and y."""
+        model, centre, found = self._state.model, self._frame().center(), {}
+        for label in range(len(model.bias) * self._linear):
+            if self._state.options.terms == "plain":
+                found["weights", label] = centre, self.to_screen(model.weights[label] * self._zoom)
+            tail = QPointF(self._frame().right() + theme.px(18 + 24 * label), centre.y())
+            found["bias", label] = (
+                tail,
+                tail - QPointF(0, model.bias[label] * self._zoom * self._unit()),
+            )
+        return found
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        state, frame = self._state, self._frame()
+        if self._held is None:
+            largest = max(np.abs(state.model.weights[:, :2]).max(), np.abs(state.model.bias).max())
+            self._zoom = min(1.0, 0.9 * plane.REACH / max(largest, 1e-9))
+        source = state.model if self._linear else state.points.tobytes() + state.labels.tobytes()
+        key = source, state.options, frame, theme.colour("card")
+        if self._backdrop is None or self._backdrop[0] != key:
+            self._backdrop = key, Backdrop(state, frame.size().toSize(), self._unit(), moving=True)
+            self._rest.start()
+        with paint.painter_for(self) as painter:
+            painter.setClipRect(frame)
+            self._backdrop[1].draw(painter)
+            painter.setClipping(False)
+            painter.setPen(paint.pen(theme.colour("faint", 0.6)))
+            painter.drawLine(QLineF(0, frame.center().y(), self.width(), frame.center().y()))
+            painter.drawLine(QLineF(frame.center().x(), 0, frame.center().x(), frame.height()))
+            if self._linear:
+                strip = QRectF(frame.right(), 0, self.width() - frame.right(), theme.px(18))
+                paint.text(painter, strip, "bias b", "muted", size=12)
+            self._paint_points(painter)
+            for (_, label), ends in self.arrows().items():
+                draw_arrow(painter, *ends, label, CLASS_NAMES[label])
+
+    def _paint_points(self, painter: QPainter) -> None:
+        state, radius = self._state, max(theme.px(4.5), self._unit() / 20)
+        centre, unit = self._frame().center(), self._unit()
+        spots = [centre + QPointF(x * unit, -y * unit) for x, y in state.points.tolist()]
+        if state.probe is not None and (self._by_keys or not self._linear):
+            probe = self.to_screen(state.probe)
+            painter.setPen(paint.pen("text"))
+            for index in () if self._linear else state.neighbours()[0]:
+                painter.drawLine(probe, spots[index])
+            for arm in (QPointF(8, 0), QPointF(0, 8)):
+                painter.drawLine(probe - arm, probe + arm)
+        wrong = (state.assess().wrong & self._linear).tolist()
+        look = (ratio := painter.deviceTransform().m11()), theme.colour("card").rgb()
+        for index, (spot, label) in enumerate(zip(spots, state.labels.tolist(), strict=True)):
+            image = stamp(label, wrong[index], radius * (1 + 0.7 * (index == state.marked)), *look)
+            half = image.width() / ratio / 2
+            painter.drawImage(spot - QPointF(half, half), image)
+
+    def _grip_at(self, spot: QPointF) -> _Grip | None:
+        """Of arrows that lie on top of each other, that of the class being added comes first."""
+        tips = {grip: QLineF(tip, spot).length() for grip, (_, tip) in self.arrows().items()}
+        near = [grip for grip, gap in tips.items() if gap <= theme.px(11) and not self._by_keys]
+        if near:
+            return min(near, key=lambda grip: (tips[grip], grip[1] != self._state.options.brush))
+        index = self._state.point_near(self._to_plane(spot), theme.px(10) / self._unit())
+        return None if index is None else ("point", index)
+
+    def _press(self, spot: QPointF) -> None:
+        self._held = self._grip_at(spot)
+        if self._held is None and self._frame().contains(spot):
+            added = self._state.add_point(self._to_plane(spot))
+            self._held = None if added is None or self._by_keys else ("point", added)
+
+    def _delete(self, spot: QPointF) -> None:
+        self._held = None
+        if (grip := self._grip_at(spot)) and grip[0] == "point":
+            self._state.delete_point(grip[1])
+
+    def _move(self, spot: QPointF) -> None:
+        state, place = self._state, self._to_plane(spot)
+        kind, index = self._held or self._grip_at(spot) or ("", 0)
+        self.setCursor(Qt.CursorShape.OpenHandCursor if kind else Qt.CursorShape.CrossCursor)
+        x, y = np.round(np.clip(place, -plane.REACH, plane.REACH) / self._zoom, 2).tolist()
+        if self._held and kind == "point":
+            state.move_point(index, place)
+        elif self._held and index < state.options.classes:
+            bias = state.model.weights.shape[1]
+            state.set_parameters(index, {0: x, 1: y} if kind == "weights" else {bias: y})
+        state.point_at(place, index if kind == "point" else None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._by_keys = False
+        (self._press if event.button() == Qt.MouseButton.LeftButton else self._delete)(
+            event.position()
+        )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._held, self._by_keys = None if self._by_keys else self._held, False
+        self._move(event.position())
+
+    def mouseReleaseEvent(self, event: QEvent) -> None:
+        self._held = None
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, keys, probe = event.key(), Qt.Key, self._state.probe
+        step = np.array(
+            [
+                (key == keys.Key_Right) - (key == keys.Key_Left),
+                (key == keys.Key_Up) - (key == keys.Key_Down),
+            ]
+        )
+        spot = self.to_screen(plane.snap(step / 10 + (0 if probe is None else probe)))
+        self._by_keys = True
+        if step.any():
+            self._move(spot)
+        elif key == keys.Key_Space and self._held:
+            self._held = None
+        elif key == keys.Key_Space:
+            self._press(spot)
+        elif key in (keys.Key_Delete, keys.Key_Backspace):
+            self._delete(spot)
+        else:
+            event.ignore()

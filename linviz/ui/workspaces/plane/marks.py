@@ -1,0 +1,56 @@
+"""Each class in the plane has a shape as well as a colour."""
+
+import math
+from functools import lru_cache
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from linviz.ui.widgets import paint, theme
+
+MARK_SIGNS = "●■▲◆▼"
+_POLYGONS = {1: (4, 0.125, 1.2), 2: (3, 0.75, 1.35), 3: (4, 0, 1.3), 4: (3, 0.25, 1.35)}
+"""Corners, the turn at which the first lies, and a size that looks like the circle's."""
+
+
+@lru_cache(maxsize=64)
+def stamp(label: int, ringed: bool, radius: float, ratio: float, _ground: int) -> QImage:
+    """A point's mark, drawn once for all the points that share it. A ring marks a mistake."""
+    side = 2 * math.ceil((2 * radius + 1) * ratio)
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(0)
+    image.setDevicePixelRatio(ratio)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / ratio / 2, side / ratio / 2)
+        if ringed:
+            painter.setPen(paint.pen("bad", 1.5))
+            painter.drawEllipse(QPointF(), 1.9 * radius, 1.9 * radius)
+        painter.setPen(paint.pen("card"))
+        painter.setBrush(theme.colour(f"series{label}"))
+        if label in _POLYGONS:
+            corners, start, size = _POLYGONS[label]
+            angles = (math.tau * (start + at / corners) for at in range(corners))
+            painter.drawPolygon([QPointF(math.cos(a), math.sin(a)) * size * radius for a in angles])
+        else:
+            painter.drawEllipse(QPointF(), radius, radius)
+    return image
+
+
+def draw_arrow(painter: QPainter, tail: QPointF, tip: QPointF, label: int, name: str) -> None:
+    """With a knob at its tip that can be dragged."""
+    colour, line = f"series{label}", QLineF(tip, tail)
+    painter.setPen(paint.pen(colour, theme.px(2.5)))
+    painter.drawLine(line)
+    painter.setPen(Qt.PenStyle.NoPen)
+    radius = theme.px(10)
+    if line.length() > 2 * radius:
+        back = (tail - tip) * (radius / line.length())
+        side = QPointF(-back.y(), back.x()) * 0.55
+        painter.setBrush(theme.colour(colour))
+        painter.drawPolygon([tip + back * 0.9, tip + back * 2 + side, tip + back * 2 - side])
+    for ink, size in ((colour, radius + 1), ("card", radius - 1)):  # Quicker than a wide pen.
+        painter.setBrush(theme.colour(ink))
+        painter.drawEllipse(tip, size, size)
+    corner = QPointF(radius, radius)
+    paint.text(painter, QRectF(tip - corner, tip + corner), name, colour, size=12, bold=True)

@@ -1,0 +1,64 @@
+"""Each point's scores and loss or, for kNN, the neighbours of the place pointed at."""
+
+from functools import cache
+
+from PySide6.QtCore import QModelIndex
+
+from linviz.state.plane import CLASS_NAMES
+from linviz.state.session import Session
+from linviz.ui.widgets.formula import number
+from linviz.ui.widgets.table import Table
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.votes import VoteBar
+from linviz.ui.workspaces.plane.marks import MARK_SIGNS
+
+
+class PointsPane(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Points")
+        self.table = Table(self.title, "Select a line to find its point in the plane.")
+        self.table.message = "Point at the plane to see who votes there."
+        self.table.selectionModel().currentRowChanged.connect(self._mark)
+        self.votes = VoteBar()
+        self._listed: list[int] = []
+        self.build([], self.votes, (self.table, 1))
+        self.watch(session.plane.changed)
+
+    def _mark(self, current: QModelIndex) -> None:
+        if self.table.hasFocus() and 0 <= current.row() < len(self._listed):
+            self.session.plane.point_at(self.session.plane.probe, self._listed[current.row()])
+
+    def refresh(self) -> None:
+        plane = self.session.plane
+        linear, points, labels = plane.options.method == "linear", plane.points, plane.labels
+        self.votes.setVisible(not linear)
+        columns = [("Class", 50), ("x", 46), ("y", 46)]
+        if linear:
+            found, listed = plane.assess(), list(range(len(points)))
+            columns += [(f"s({name})", 46) for name in CLASS_NAMES[: plane.options.classes]] + [
+                ("Loss", 60)
+            ]
+
+            def figures(row: int) -> list[str]:
+                mark = "✗" if found.wrong[row] else "✓"
+                return [*map(number, found.scores[row]), f"{mark} {number(found.losses[row])}"]
+        else:
+            nearest, distances, votes = plane.neighbours()
+            listed = nearest.tolist()
+            columns.append(("Distance", 70))
+            self.votes.show_votes(votes, CLASS_NAMES, None)
+
+            def figures(row: int) -> list[str]:
+                return [number(distances[row])]
+
+        @cache
+        def line(row: int) -> list[str]:
+            index = listed[row]
+            name = f"{MARK_SIGNS[labels[index]]} {CLASS_NAMES[labels[index]]}"
+            return [name, *map(number, points[index]), *figures(row)]
+
+        self._listed = listed
+        self.subtitle.say("their scores and losses" if linear else "the nearest to the cursor")
+        self.table.show_rows(columns, len(listed), lambda row, at: line(row)[at])
+        if plane.marked in listed and not self.table.hasFocus():
+            self.table.selectRow(listed.index(plane.marked))

@@ -1,0 +1,133 @@
+"""The images of a split, as thumbnails."""
+
+import numpy as np
+
+from linviz.state.browser import VIEWS
+from linviz.state.session import Session
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.controls import Choice, Segments, Slider, button, label
+from linviz.ui.widgets.layouts import Flow, row
+from linviz.ui.widgets.tiles import Thumbnails, Tile
+from linviz.ui.workspaces.common.job_bar import JobBar
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.wording import no_data
+
+_PARTS = {
+    "train": ("Train", "The images that the classifiers learn from."),
+    "validation": ("Validation", "Held-out images, for choosing settings."),
+    "test": ("Test (sealed)", "Held back for one final score. Opening it counts as a look."),
+}
+_WIDEST_LEAST = 320
+_SEALED = (
+    "The test images are sealed, so that nothing in them can steer your choices. "
+    "Opening them counts as a look."
+)
+
+
+class BrowserPane(Pane):
+    exports = ("predictions",)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Images")
+        state = self._state = session.browser
+        self._rows, self._listing = state.rows, object()
+        self._selected: int | None = None
+        self._problem = session.data.problem
+        self.parts = Segments(_PARTS, state.show_part)
+        self.classes = Choice("Class", "Show one class. Each has its count.", state.show_class, 96)
+        tip = "Filter or sort by the predictions of the model in view, or by those of kNN."
+        self.views = Choice("Order", tip, state.show_view, 96)
+        for choice in (self.classes, self.views):
+            choice.setSizePolicy(self.subtitle.sizePolicy())
+        self.grid = Thumbnails("Images", "Click an image, or use the arrow keys, to select it.")
+        self.grid.setObjectName("tour:images")
+        self.grid.chosen.connect(lambda at: session.query.select(int(self._rows[at])))
+        self.unseal = button("Open the test images", _SEALED, state.open_test)
+        self.unpick = button(
+            "Show all images", "Drop this selection.", lambda: state.show_pick(None)
+        )
+        self.picked = label(role="strong", wrap=True)
+        self.zoom = Slider("Zoom", "The size of the thumbnails.", 28, 170, self._zoom)
+        self.zoom.show_value(self.grid.least)
+        self.build(
+            [],
+            self.parts,
+            Flow(self.classes, self.views, gap=5),
+            self.picked,
+            (self.grid, 1),
+            self.unseal,
+            self.unpick,
+            JobBar(state.predictions.job),
+            row(label("Zoom", "muted"), (self.zoom, 1)),
+        )
+        self.watch(state.changed, session.data.looked)
+        session.query.changed.connect(self._follow_selection)
+        self.watch(state.predictions.job.changed, session.training.runs_changed)
+
+    def refresh(self) -> None:
+        state, data = self._state, self.session.data
+        problem, self._rows = data.problem, state.rows
+        self.parts.show_value(state.part)
+        roomy = theme.px(250) <= _WIDEST_LEAST
+        self.setMinimumWidth(min(theme.px(250), _WIDEST_LEAST))
+        self.parts.buttons["test"].setText(_PARTS["test"][0] if data.sealed and roomy else "Test")
+        options: dict[int | None, str] = {None: "All classes"}
+        if problem and not state.sealed:
+            counts = problem.dataset.counts(problem.split.part(state.part))
+            options |= {at: f"{name} ({counts[at]:,})" for at, name in enumerate(problem.classes)}
+        self.classes.offer(options, state.label)
+        self.views.offer(VIEWS, state.view)
+        self.unseal.setVisible(bool(problem and state.sealed and len(problem.split.test)))
+        self.picked.setText(state.pick.title if state.pick else "")
+        for widget in (self.picked, self.unpick):
+            widget.setVisible(state.pick is not None)
+        self.subtitle.say(f"{len(self._rows):,}" if problem and not state.sealed else "")
+        self._problem = problem
+        self.grid.show_tiles(len(self._rows), self._tile, self._why_empty())
+        listing = id(problem), state.part, state.label, state.view, state.pick
+        if listing != self._listing:
+            self._listing = listing
+            self.grid.verticalScrollBar().setValue(0)
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
+        """Redraws two thumbnails only, so that the neighbours need not wait for the rest."""
+        index = self.session.query.index
+        if self._problem is not self.session.data.problem:
+            return
+        places = np.flatnonzero(self._rows == (-1 if index is None else index))
+        self.grid.move_cursor(int(places[0]) if len(places) else -1)
+        if len(places) and index != self._selected:
+            self.grid.reveal(self.grid.current)
+        self._selected = index
+
+    def _why_empty(self) -> str:
+        state, problem = self._state, self.session.data.problem
+        if problem is None:
+            return no_data(self.session)
+        if not len(problem.split.part(state.part)):
+            return f"The {state.part} split is empty. Its size is set under Validate."
+        if state.sealed:
+            return _SEALED
+        if state.view != "all" and state.predictions.verdicts is None:
+            return state.predictions.why_none()
+        return "No image matches."
+
+    def _tile(self, at: int) -> Tile:
+        assert self._problem is not None
+        dataset, index = self._problem.dataset, int(self._rows[at])
+        name = dataset.classes[dataset.labels[index]]
+        tip, guess, tone = f"{name}\n{dataset.describe(index)}", "", ""
+        if self._problem is self.session.data.problem and (found := self._state.prediction(index)):
+            guess = dataset.classes[found[0]]
+            tone = "" if found[0] == dataset.labels[index] else "bad"
+            tip += f"\nPredicted: {guess}" + ("" if found[1] is None else f", loss {found[1]:.2f}")
+        strong, guess = index == self._selected, "" if self._state.view == "all" else guess
+        return Tile(dataset.images[index], name, guess, tone, strong=strong, tip=tip)
+
+    def _zoom(self, size: int) -> None:
+        shown = self.grid.visible()
+        self.grid.least = size
+        self.grid.show_cells(self.grid.count, self.grid.message)
+        if shown:
+            self.grid.reveal(self.grid.current if self.grid.current in shown else shown[0])

@@ -1,0 +1,129 @@
+"""The settings of the next run, and the runs so far."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from linviz.learn.preprocess import PREPROCESSINGS
+from linviz.learn.runs.settings import Settings, course_recipe
+from linviz.state.session import Session
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.controls import Choice, Segments, button, checkbox, label
+from linviz.ui.widgets.layouts import column, group, scrolling
+from linviz.ui.widgets.numbers import NumberField, decades
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.run_list import RunList
+from linviz.ui.workspaces.common.wording import LOSS_OPTIONS, REG_TIP
+
+_EPOCHS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 300)
+_FIELDS = {  # The name, the tooltip, and what kind of number it is.
+    "reg": ("Penalty λ", REG_TIP, "automatic slider"),
+    "lr": (
+        "Learning rate",
+        "The size of each step: too small crawls, too large diverges.",
+        "automatic slider",
+    ),
+    "epochs": ("Epochs", "How often each training image is seen.", "automatic slider whole"),
+    "delta": ("Margin Δ", "By how much the true class should lead every other.", ""),
+    "batch": ("Batch size", "How many images each step looks at.", "whole"),
+    "momentum": ("Momentum", "The share of the last step that carries on. 0 is plain SGD.", ""),
+    "init": (
+        "Initial scale",
+        "The deviation of the first weights. 0 starts from zeros.",
+        "automatic",
+    ),
+    "seed": ("Seed", "Decides the first weights and the order of the batches.", "whole"),
+}
+_PRESETS = {"default": "Defaults for this data", "course": "The course's recipe"}
+
+
+class ModelPane(Pane):
+    exports = ("weights",)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Model")
+        training = self._training = session.training
+        self.subtitle.say("Wx + b")
+        self.loss = Segments(LOSS_OPTIONS, lambda loss: training.change(loss=loss))
+        self.fields = {
+            key: NumberField(
+                name, tip, partial(self._set, key), **dict.fromkeys(kind.split(), True)
+            )
+            for key, (name, tip, kind) in _FIELDS.items()
+        }
+        self.preprocessing = Choice(
+            "Preprocessing",
+            "How stored values become the input x. Statistics come from the training images alone.",
+            lambda kind: training.change(preprocessing=kind),
+        )
+        self.decay = checkbox(
+            "Let the rate decay",
+            "The learning rate falls to zero along half a cosine.",
+            lambda on: training.change(decay=on),
+        )
+        tip = "Set everything at once: to the defaults, or as in the first CS231n assignment."
+        self.preset = Choice("Preset", tip, self._use_preset)
+        self.preset.setPlaceholderText("Your own settings")
+        self.more = button("More settings", "Show or hide the other settings.", self._fold, "link")
+        field = self.fields
+        rest = [field[key] for key in ("batch", "momentum", "init", "seed")]
+        self._folded = group(column(*rest, self.decay))
+        self._folded.hide()
+        self.obstacle = label(role="bad", wrap=True)
+        self.runs = RunList(session)
+        self.runs.setMinimumHeight(96)
+        self.runs.setSizePolicy(self.sizePolicy())
+        form = column(
+            self.obstacle,
+            self.loss,
+            *(field[key] for key in ("delta", "reg", "lr", "epochs")),
+            column(label("Preprocessing", "muted"), self.preprocessing, gap=3),
+            column(label("Preset", "muted"), self.preset, gap=3),
+            self.more,
+            self._folded,
+            label("Runs", "title"),
+            (self.runs, 1),
+            gap=8,
+        )
+        self.build([], (scrolling(group(form)), 1))
+        self.watch(training.settings_changed, training.runs_changed)
+
+    def refresh(self) -> None:
+        training = self._training
+        settings, plan = training.settings, training.untrained and training.untrained.run.plan
+        self.setMinimumWidth(theme.px(210))
+        usual = training.default_plan
+        scales: dict[str, Sequence[float]] = {
+            "reg": [0, *decades(usual.reg if usual else 1, 4, 4)],
+            "lr": decades(usual.lr if usual else 1, 4, 4),
+            "epochs": _EPOCHS,
+        }
+        for key, field in self.fields.items():
+            derived = float(f"{getattr(plan, key):.3g}") if plan and hasattr(plan, key) else None
+            field.show_value(getattr(settings, key), derived, scales.get(key, ()))
+        if settings.steps:
+            self.fields["epochs"].entry.setPlaceholderText(f"{settings.steps:,} steps")
+        self.fields["delta"].setVisible(settings.loss == "svm")
+        self.loss.show_value(settings.loss)
+        self.preprocessing.offer(PREPROCESSINGS, settings.preprocessing)
+        self.decay.setChecked(settings.decay)
+        self.preset.offer(
+            _PRESETS, next((p for p in _PRESETS if self._preset(p) == settings), None)
+        )
+        self.more.setIcon(theme.icon("right" if self._folded.isHidden() else "down"))
+        self.obstacle.setText(training.obstacle)
+        self.obstacle.setVisible(bool(training.obstacle and self.session.data.problem))
+        self.runs.refresh()
+
+    def _preset(self, name: str) -> Settings:
+        loss = self._training.settings.loss
+        return course_recipe(loss) if name == "course" else Settings(loss=loss)
+
+    def _use_preset(self, name: str) -> None:
+        self._training.set_settings(self._preset(name))
+
+    def _set(self, key: str, value: float | None) -> None:
+        self._training.change(**{key: value}, **({"steps": None} if key == "epochs" else {}))
+
+    def _fold(self) -> None:
+        self._folded.setVisible(self._folded.isHidden())
+        self.invalidate()

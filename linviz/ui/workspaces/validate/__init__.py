@@ -1,0 +1,49 @@
+"""Validate: choosing settings on held-out images, and one honest test score."""
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from linviz.state.session import Session
+from linviz.ui.widgets.controls import Segments
+from linviz.ui.widgets.layouts import Split, column, scrolling
+from linviz.ui.workspaces.validate.choose_k import ChooseKPane
+from linviz.ui.workspaces.validate.confusion import ConfusionPane
+from linviz.ui.workspaces.validate.lecture import LecturePane
+from linviz.ui.workspaces.validate.runs import RunCurvesPane, RunsPane, RunTemplatesPane
+from linviz.ui.workspaces.validate.scoreboard import ScoreboardPane
+from linviz.ui.workspaces.validate.split import SplitPane
+from linviz.ui.workspaces.validate.sweep import AlongRegPane, SweepPane
+
+_PAGES = {
+    "k": ("Split and k", "Divide the images, and find the best k and distance."),
+    "sweep": ("Sweep", "Train a grid of learning rates and values of λ."),
+    "runs": ("Runs", "Compare runs by their curves and templates."),
+    "confusion": ("Confusion", "See which classes are taken for which."),
+    "scoreboard": ("Scoreboard", "All results side by side, and the test score."),
+}
+
+
+class Validate(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("folds", True)  # Its page buttons hide when a pane is enlarged.
+        self.tabs, self._stack = Segments(_PAGES, self.show_page), QStackedWidget()
+        sweep, runs = SweepPane(session), RunsPane(session)
+        along, curves = AlongRegPane(session, sweep), RunCurvesPane(session, runs.list)
+        listed = Split("run list", True, (runs, 36), (curves, 64))
+        for page in (
+            Split("k", False, (SplitPane(session), 25), (ChooseKPane(session), 75)),
+            Split("sweep", False, (sweep, 39), (along, 61)),
+            Split("runs", False, (listed, 55), (RunTemplatesPane(session, runs.list), 45)),
+            ConfusionPane(session),
+            Split("scores", False, (ScoreboardPane(session), 58), (LecturePane(session), 42)),
+        ):
+            self._stack.addWidget(scrolling(page))
+        self.setLayout(column(self.tabs, (self._stack, 1)))
+
+    def show_page(self, name: str) -> None:
+        self.tabs.show_value(name)
+        self._stack.setCurrentIndex(list(_PAGES).index(name))
+
+
+def build(session: Session) -> QWidget:
+    return Validate(session)

@@ -1,0 +1,102 @@
+"""Which classes are taken for which, on the validation images."""
+
+import numpy as np
+from PySide6.QtGui import QHideEvent, QShowEvent
+
+from linviz.learn.evaluate.scoring import confusion, row_shares
+from linviz.learn.knn import METRICS
+from linviz.state.browser import Pick
+from linviz.state.session import Session
+from linviz.ui.widgets.controls import Segments, label
+from linviz.ui.widgets.matrix import Entry, Matrix
+from linviz.ui.widgets.overrides import guarded
+from linviz.ui.workspaces.common.job_bar import JobBar
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.wording import count_of, no_data
+
+_SOURCES = {
+    "linear": ("Linear", "The linear model in view."),
+    "knn": ("kNN", "kNN with the k and the distance that are in use."),
+}
+
+
+@guarded
+class ConfusionPane(Pane):
+    is_plot = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Confusion matrix")
+        self._state, self._source = session.confusion, "linear"
+        self.sources = Segments(_SOURCES, self._set_source)
+        self.matrix = Matrix(self.title, "Click a cell to see its images in the browser.")
+        self.matrix.chosen.connect(self._pick)
+        self._picked: tuple[Pick | None, int] = None, -1
+        key = "Rows are true classes and columns are predictions. Click a cell to see its images."
+        self.build(
+            [self.sources], (self.matrix, 1), JobBar(self._state.job), label(key, "muted", True)
+        )
+        self.watch(self._state.changed, self._state.job.changed, session.browser.changed)
+        self.watch(session.training.runs_changed)
+
+    def _set_source(self, source: str) -> None:
+        self._source = source
+        self._state.want(source, "validation")
+        self.invalidate()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._set_source(self._source)
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._state.want("", "validation")
+
+    def refresh(self) -> None:
+        problem, verdicts, query = (
+            self.session.data.problem,
+            self._state.verdicts,
+            self.session.query,
+        )
+        if problem is None or verdicts is None or not len(verdicts.rows):
+            reason = "The validation split is empty." if verdicts else self._state.why_none()
+            self.subtitle.say("")
+            self.matrix.show_cells(0, reason if problem else no_data(self.session))
+            return
+        classes, run = problem.classes, self.session.training.run
+        counts = confusion(verdicts.predicted, verdicts.labels, len(classes))
+        shares = row_shares(counts)
+        name = (
+            run.name
+            if run and self._source == "linear"
+            else f"{METRICS[query.metric]}, k = {query.k}"
+        )
+        self.subtitle.say(f"{name}: {verdicts.score.accuracy:.1%} of the validation images")
+        marked = self._picked[1] if self._picked[0] is self.session.browser.pick else -1
+
+        def entry(true: int, column: int) -> Entry:
+            if column == len(classes):
+                empty = np.isnan(shares[true, true])
+                return Entry(
+                    "–" if empty else f"{shares[true, true]:.0%}", tip="This class's accuracy"
+                )
+            count, share = int(counts[true, column]), np.nan_to_num(shares[true, column])
+            return Entry(
+                str(count or "·"),
+                float(share if true == column else min(0.6, 1.5 * share)),
+                "fill" if true == column else "second",
+                f"{classes[true]} taken for {classes[column]}: {count_of(count, 'image')}",
+                marked == true * (len(classes) + 1) + column,
+            )
+
+        self.matrix.show_entries(classes, [*classes, "accuracy"], entry)
+
+    def _pick(self, index: int) -> None:
+        problem, verdicts = self.session.data.problem, self._state.verdicts
+        if problem is None or verdicts is None:
+            return
+        true, column = divmod(index, len(problem.classes) + 1)
+        chosen, title = verdicts.labels == true, problem.classes[true]
+        if column < len(problem.classes):
+            chosen &= verdicts.predicted == column
+            title += f" taken for {problem.classes[column]}"
+        self._picked = Pick(title, verdicts.rows[chosen]), index
+        self.session.browser.show_pick(self._picked[0])

@@ -1,0 +1,123 @@
+"""Runs side by side: their list, their curves and their templates."""
+
+import numpy as np
+
+from linviz.learn.runs.run import Run
+from linviz.render.curves import nearest_value
+from linviz.state.session import Session
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.controls import Choice, button
+from linviz.ui.widgets.keys import Legend
+from linviz.ui.widgets.layouts import Flow, row
+from linviz.ui.widgets.lines import Line, round_ticks, ticks_within
+from linviz.ui.widgets.matrix import TemplateRows
+from linviz.ui.widgets.plot import Plot
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.run_list import RunList, run_detail
+
+_QUANTITIES = {
+    "validation_accuracy": "Validation accuracy",
+    "train_accuracy": "Training accuracy",
+    "validation_loss": "Validation loss",
+}
+_EMPTY = "Train some runs, and tick those to compare."
+
+
+class RunsPane(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Compare")
+        self.list = RunList(session, ticks=True)
+        self.rename = button("Rename", "Give the selected run a name.", self.list.rename)
+        self.delete = button("Delete", "Remove the selected run for good.", self.list.delete)
+        self.build([], (self.list, 1), row(self.rename, self.delete))
+        self.watch(session.training.runs_changed)
+
+    def refresh(self) -> None:
+        self.list.refresh()
+        self.subtitle.say(f"the last {theme.SERIES} ticked" * (self.list.count() > theme.SERIES))
+        for control in (self.rename, self.delete):
+            control.setEnabled(self.session.training.run is not None)
+
+
+class _Comparing(Pane):
+    def __init__(self, session: Session, title: str, runs: RunList) -> None:
+        super().__init__(session, title)
+        self._list = runs
+        self.watch(runs.ticked, session.training.runs_changed, session.training.model_changed)
+
+    def delay(self) -> int:
+        return 100 * self.session.training.running
+
+    def compared(self) -> dict[int, Run]:
+        runs = self.session.training.runs
+        numbers = [n for n in runs if n not in self._list.left_out and runs[n].history.latest]
+        return {number: runs[number] for number in numbers[-theme.SERIES :]}
+
+
+class RunCurvesPane(_Comparing):
+    is_plot = True
+
+    def __init__(self, session: Session, runs: RunList) -> None:
+        super().__init__(session, "Curves", runs)
+        self._quantity = "validation_accuracy"
+        self.quantity = Choice("Curve", "What to compare the runs by.", self._set_quantity, 160)
+        self.plot = Plot("Curves of the runs", "One line for each ticked run.")
+        self.watch(self.plot.room_changed)
+        self.legends = [Legend() for _ in range(theme.SERIES)]
+        self.build([self.quantity], (self.plot, 1), Flow(*self.legends, gap=12))
+
+    def _set_quantity(self, quantity: str) -> None:
+        self._quantity = quantity
+        self.invalidate()
+
+    def refresh(self) -> None:
+        self.quantity.offer(_QUANTITIES, self._quantity)
+        lines = []
+        for at, run in enumerate(self.compared().values()):
+            steps, values = run.history.evaluated(self._quantity)
+            lines.append(
+                Line(steps, values, f"series{at}", run.name[:40], dots=8 * (len(steps) == 1))
+            )
+        for at, legend in enumerate(self.legends):
+            legend.show_entries([(line.name, line.colour, False) for line in lines[at : at + 1]])
+            legend.setVisible(at < len(lines))
+        end = max([1, *(line.x.max(initial=1) for line in lines)])
+        seen = np.concatenate([[0.0], *(line.y for line in lines)])
+        loss = self._quantity == "validation_loss"
+        y = round_ticks(0, seen.max() or 1, self.plot.tick_count(), "g" if loss else ".0%")
+        self.plot.show_axes((0, end), ticks_within(0, end, 5), y, "step")
+        self.plot.explain = lambda x: "\n".join(
+            f"{line.name}: {found[1]:{'.4g' if loss else '.1%'}}"
+            for line in lines
+            if (found := nearest_value(line.x, line.y, x))
+        )
+        self.plot.show_lines(lines, message="" if lines else _EMPTY)
+
+
+class RunTemplatesPane(_Comparing):
+    def __init__(self, session: Session, runs: RunList) -> None:
+        super().__init__(session, "Templates side by side", runs)
+        self.rows = TemplateRows(self.title, "One row for each ticked run. Click to show that run.")
+        self.rows.chosen.connect(self._open)
+        self._numbers: list[int] = []
+        self.build([], (self.rows, 1))
+
+    def _open(self, index: int) -> None:
+        if (number := self._numbers[index // self.rows.columns]) in self.session.training.runs:
+            self.session.open_run(number)
+
+    def refresh(self) -> None:
+        runs, card = self.compared(), self.session.data.card
+        self._numbers = list(runs)
+        self.rows.show_rows(
+            [
+                f"{run.name}\n{run_detail(self.session, n)}".replace(" · ", "\n")
+                for n, run in runs.items()
+            ],
+            card.classes if card else (),
+            [
+                r.representation.draw_weights(r.history.timeline[-1].model.weights)
+                for r in runs.values()
+            ],
+            _EMPTY,
+        )

@@ -1,0 +1,94 @@
+"""Every classifier's results, and the only way to a test score."""
+
+from linviz.learn.evaluate.scoreboard import Result
+from linviz.learn.evaluate.scoring import Score
+from linviz.learn.features import REPRESENTATIONS
+from linviz.learn.knn import METRICS
+from linviz.state.session import Session
+from linviz.ui.widgets.controls import button, label, set_role
+from linviz.ui.widgets.table import Table
+from linviz.ui.workspaces.common.job_bar import JobBar
+from linviz.ui.workspaces.common.pane import Pane
+
+_COLUMNS = (
+    ("Classifier", 132),
+    ("Features", 82),
+    ("Validation (95%)", 138),
+    ("Test (95%)", 138),
+    ("Fit", 62),
+    ("Per image", 70),
+    ("Stored", 94),
+)
+
+
+def _accuracy(score: Score | None) -> str:
+    if score is None:
+        return "–"
+    low, high = score.interval
+    return f"{score.accuracy:.1%} ({100 * low:.1f}–{100 * high:.1f})"
+
+
+def _duration(seconds: float) -> str:
+    factor, unit = next(
+        (f, u)
+        for f, u in ((1, "s"), (1e3, "ms"), (1e6, "µs"), (0, ""))
+        if seconds * f >= 1 or not f
+    )
+    return f"{seconds * factor:.3g} {unit}" if factor else "–"
+
+
+class ScoreboardPane(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Scoreboard")
+        results, query = session.results, session.query
+        tip = "Score kNN on the validation images, with the k and the distance that are in use."
+        self.add = button("Add kNN", tip, lambda: results.enter_knn(query.k, query.metric))
+        tip = "Score the selected line on the test images. Do this once, when all is chosen."
+        self.test = button("Score on the test set", tip, self._score, "primary")
+        self.test.setObjectName("tour:test")
+        tip = (
+            "Accuracy with its 95% interval, the time to fit and to predict, and the numbers kept."
+        )
+        self.table = Table(self.title, tip)
+        self.table.message = "Finished runs are entered here. Press Train, or add kNN."
+        self.verdict = label(wrap=True)
+        self._rows: list[Result] = []
+        self.build([self.add, self.test], (self.table, 1), JobBar(results.job), self.verdict)
+        self.watch(results.changed, query.knn_changed, session.training.runs_changed)
+        self.watch(session.data.changed, session.data.looked)
+
+    def _selected(self) -> Result | None:
+        chosen = self.table.selectionModel().selectedRows()
+        return self._rows[chosen[0].row()] if chosen else None
+
+    def _score(self) -> None:
+        if (result := self._selected()) and result in self.session.results.rows:
+            self.session.results.score_test(result)
+
+    def refresh(self) -> None:
+        session, before = (
+            self.session,
+            self._selected() if self._rows == self.session.results.rows else None,
+        )
+        rows = self._rows = session.results.rows
+        cells = [
+            (
+                session.results.title(result),
+                REPRESENTATIONS[result.features].title,
+                _accuracy(result.validation),
+                _accuracy(result.test),
+                _duration(result.fit_seconds),
+                _duration(result.predict_seconds),
+                f"{result.stored:,}",
+            )
+            for result in rows
+        ]
+        self.table.show_rows(_COLUMNS, len(cells), lambda row, at: cells[row][at])
+        if rows:
+            best = max(rows, key=lambda r: r.validation.accuracy if r.validation else 0)
+            self.table.selectRow(rows.index(before or best))
+        self.add.setText(f"Add kNN ({METRICS[session.query.metric]}, k = {session.query.k})")
+        self.add.setEnabled(session.data.problem is not None)
+        self.test.setEnabled(bool(rows and session.data.problem))
+        words, warning = session.data.scoreboard.verdict()
+        set_role(self.verdict, "bad" if warning else "muted").setText("⚠ " * warning + words)

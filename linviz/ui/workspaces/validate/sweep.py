@@ -1,0 +1,105 @@
+"""A grid of learning rates and values of λ, and the templates along λ."""
+
+from PySide6.QtCore import Signal
+
+from linviz.learn.evaluate.sweep import Cell
+from linviz.learn.losses import LOSSES
+from linviz.state.session import Session
+from linviz.ui.widgets.controls import button
+from linviz.ui.widgets.matrix import Entry, Matrix, TemplateRows
+from linviz.ui.workspaces.common.job_bar import JobBar
+from linviz.ui.workspaces.common.pane import Pane
+
+_OPEN = "Click to open this run."
+
+
+def _accuracies(cell: Cell) -> str:
+    return f"train {cell.train_accuracy:.1%}\nvalidation {cell.validation_accuracy:.1%}"
+
+
+class SweepPane(Pane):
+    is_plot = True
+    row_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Learning rate × λ")
+        searches = self._searches = session.searches
+        tip = "Train 25 runs around the defaults, with the other settings as they are now."
+        self.start = button("Sweep", tip, self._start, "primary")
+        self.start.setObjectName("tour:sweep")
+        self.matrix = Matrix("Sweep", f"Validation accuracy of each run. {_OPEN}")
+        self.matrix.chosen.connect(self._open)
+        self.row: int | None = None
+        """The learning rate that was last clicked."""
+        self.build([self.start], (self.matrix, 1), JobBar(searches.sweep_job))
+        self.watch(searches.sweep_changed, session.data.changed)
+
+    def _start(self) -> None:
+        self.row = None
+        self._searches.start_sweep()
+
+    def _open(self, index: int) -> None:
+        self.row, column = divmod(index, self.matrix.columns)
+        self._searches.open_cell(self.row, column)
+        self.row_changed.emit()
+
+    def refresh(self) -> None:
+        grid, cells, best = (
+            self._searches.grid,
+            dict(self._searches.cells),
+            self._searches.best_cell,
+        )
+        self.start.setEnabled(self.session.training.untrained is not None)
+        self.subtitle.say(f"{LOSSES[grid.base.loss]}, validation accuracy" if grid else "")
+        if grid is None:
+            self.matrix.show_cells(0, "Press Sweep to train a grid of runs, and watch it fill in.")
+            return
+        worst = min((c.validation_accuracy for c in cells.values() if not c.diverged), default=0)
+
+        def entry(row: int, column: int) -> Entry:
+            cell = cells.get((row, column))
+            if cell is None:
+                return Entry("…", tip=_OPEN)
+            if cell.diverged or best is None:
+                return Entry("✗ diverged", 0.18, "bad", f"The loss blew up.\n{_OPEN}")
+            share = (cell.validation_accuracy - worst) / (best.validation_accuracy - worst or 1)
+            tip = f"{_accuracies(cell)}\n{_OPEN}"
+            return Entry(
+                f"{cell.validation_accuracy:.1%}", 0.08 + 0.92 * share**3, "fill", tip, cell is best
+            )
+
+        rates, regs = [f"rate {v:g}" for v in grid.rates], [f"λ {v:g}" for v in grid.regs]
+        self.matrix.show_entries(rates, regs, entry)
+
+
+class AlongRegPane(Pane):
+    def __init__(self, session: Session, sweep: SweepPane) -> None:
+        super().__init__(session, "Templates along λ")
+        self._sweep = sweep
+        self._cells: list[Cell] = []
+        self.rows = TemplateRows(self.title, f"More λ gives smoother templates. {_OPEN}")
+        self.rows.chosen.connect(self._open)
+        self.build([], (self.rows, 1))
+        self.watch(session.searches.sweep_changed, sweep.row_changed)
+
+    def _open(self, index: int) -> None:
+        cell = self._cells[index // self.rows.columns]
+        self.session.searches.open_cell(cell.row, cell.column)
+
+    def refresh(self) -> None:
+        searches, problem = self.session.searches, self.session.data.problem
+        grid, waiting = searches.grid, "A sweep's templates show here, from speckled to smooth."
+        if grid is None or problem is None:
+            self.subtitle.say("")
+            self.rows.show_cells(0, waiting)
+            return
+        row = len(grid.rates) // 2 if self._sweep.row is None else self._sweep.row
+        own = [cell for place, cell in sorted(searches.cells.items()) if place[0] == row]
+        self._cells = [cell for cell in own if not cell.diverged]
+        self.subtitle.say(f"at learning rate {grid.rates[row]:g}")
+        self.rows.show_rows(
+            [f"λ {grid.regs[cell.column]:g}\n{_accuracies(cell)}" for cell in self._cells],
+            problem.classes,
+            [problem.representation.draw_weights(cell.weights) for cell in self._cells],
+            "Every run at this learning rate diverged." if own else waiting,
+        )
