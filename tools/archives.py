@@ -25,7 +25,8 @@ def _name(system: str, suffix: str) -> Path:
     return DIST / f"linviz-{__version__}-{system}-{platform.machine().lower()}{suffix}"
 
 
-def _for_everyone(member: tarfile.TarInfo) -> tarfile.TarInfo:
+def _reset_permissions(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    """Make a file owned by root and readable by all, whoever built it."""
     mode = 0o755 if member.mode & 0o100 else 0o644
     member.mode, member.uid, member.gid, member.uname, member.gname = mode, 0, 0, "root", "root"
     return member
@@ -34,7 +35,7 @@ def _for_everyone(member: tarfile.TarInfo) -> tarfile.TarInfo:
 def tarball() -> Path:
     target = _name("linux", ".tar.gz")
     with tarfile.open(target, "w:gz", compresslevel=6) as archive:
-        archive.add(APP, APP.name, filter=_for_everyone)
+        archive.add(APP, APP.name, filter=_reset_permissions)
     return target
 
 
@@ -59,7 +60,7 @@ Description: nearest neighbours and linear classifiers, on real images
 
 
 def lay_out(app: Path, tree: Path) -> None:
-    """The files of the .deb, as they will lie on the user's system."""
+    """Copy the .deb's files into `tree`, at the paths that they will be installed to."""
     shutil.copytree(app, tree / "opt/linviz", symlinks=True)
     (tree / "usr/bin").mkdir(parents=True)
     (tree / "usr/bin/linviz").symlink_to("/opt/linviz/linviz")
@@ -84,7 +85,8 @@ def deb() -> Path:
         lay_out(APP, tree)
         (tree / "DEBIAN").mkdir()
         (tree / "DEBIAN/control").write_text(_control(architecture, tree), encoding="utf-8")
-        subprocess.run(["chmod", "-R", "u=rwX,go=rX", tree], check=True)  # Whatever the umask.
+        # Permissions must not depend on the builder's umask.
+        subprocess.run(["chmod", "-R", "u=rwX,go=rX", tree], check=True)
         build = ["dpkg-deb", "--root-owner-group", "-Zxz", "-z3", "--build", tree, target]
         subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
     return target

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from tools.system import XCB_HELPERS
 
-# As PyInstaller lists a file: its name in the app, its source, and its kind.
-Entry = tuple[str, str, str]
+# One file in PyInstaller's table of contents: its name in the app, its source, and its kind.
+TocEntry = tuple[str, str, str]
 
-# Each is imported by some library only if it is there, or only by code that linviz never calls.
+# Libraries import these optionally, or only in code that linviz never calls.
 UNUSED_MODULES = [
     "PIL.AvifImagePlugin",
     "PIL.ImageTk",
@@ -32,8 +32,9 @@ UNUSED_MODULES = [
     "tkinter",
 ]
 
-# From a Linux system's own libraries, the app takes only these. The names of Python's differ
-# between distributions. All others must be the user's: see `system.DESKTOP_LIBRARIES`.
+# The only Linux system libraries that the app bundles. Those that Python needs are patterns,
+# because their versions differ between distributions. All others must come from the user's
+# system: see `system.DESKTOP_LIBRARIES`.
 CARRIED_LIBRARIES = [
     *XCB_HELPERS,
     *("libbz2.*", "libcrypto.*", "libexpat.*", "libffi.*", "liblzma.*", "libmpdec.*"),
@@ -73,8 +74,11 @@ def _is_needed(name: str) -> bool:
     return not _UNUSED_FILES.search(name)
 
 
-def prune(entries: list[Entry]) -> list[Entry]:
-    """A link goes with its target, which PyInstaller gives as its source."""
+def prune(entries: list[TocEntry]) -> list[TocEntry]:
+    """Drop the files that the app does not need, and the symbolic links to them.
+
+    For a link, PyInstaller gives the target as the entry's source.
+    """
     return [
         (name, source, kind)
         for name, source, kind in entries
@@ -82,8 +86,11 @@ def prune(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def without_debug_symbols(binary: Entry, scratch: Path) -> Entry:
-    """Python's own, which may be 25 MB. The libraries in wheels do not all survive `strip`."""
+def without_debug_symbols(binary: TocEntry, scratch: Path) -> TocEntry:
+    """Strip the debug symbols, up to 25 MB, from Python's own binaries.
+
+    Libraries from wheels are left alone, because `strip` breaks some of them.
+    """
     name, source, kind = binary
     if kind == "SYMLINK" or not re.match(r"libpython|.*lib-dynload/", name):
         return binary

@@ -1,4 +1,4 @@
-"""The licence texts of what the frozen app bundles, taken from the very files that go into it."""
+"""Collects the licence texts of everything that the frozen app bundles."""
 
 import platform
 import re
@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from tools.contents import Entry
+from tools.contents import TocEntry
 
-# A title, and the files that hold the terms.
+# A component's title, and its licence files.
 Notice = tuple[str, list[Path]]
 
 _LICENCE_FILE = re.compile(r"\.dist-info/(licenses/|LICEN[CS]E|COPYING|NOTICE)", re.IGNORECASE)
-_WITHOUT_TEXT = {"linviz", "pyside6", "pyside6_essentials", "shiboken6"}  # See Notices.txt.
+# These need no licence file of their own, because Notices.txt covers them.
+_WITHOUT_TEXT = {"linviz", "pyside6", "pyside6_essentials", "shiboken6"}
 
 
 def _python() -> Notice:
@@ -24,10 +25,11 @@ def _python() -> Notice:
     return f"Python {platform.python_version()}", [Path(folder, "LICENSE.txt")]
 
 
-def _distributions(modules: list[Entry]) -> Iterator[Notice]:
+def _distributions(modules: list[TocEntry]) -> Iterator[Notice]:
     owners = metadata.packages_distributions()
     names = {owner for module, _, _ in modules for owner in owners.get(module.split(".")[0], [])}
-    for name in sorted(names | {"pyinstaller"}, key=str.lower):  # Its bootloader is the program.
+    # PyInstaller counts too, because its bootloader is the app's executable.
+    for name in sorted(names | {"pyinstaller"}, key=str.lower):
         found = metadata.distribution(name)
         files = [Path(file.locate()) for file in found.files if _LICENCE_FILE.search(str(file))]
         if not files and name.lower() not in _WITHOUT_TEXT:
@@ -35,7 +37,7 @@ def _distributions(modules: list[Entry]) -> Iterator[Notice]:
         yield f"{name} {found.version}", files
 
 
-def _debian_packages(binaries: list[Entry]) -> Iterator[Notice]:
+def _debian_packages(binaries: list[TocEntry]) -> Iterator[Notice]:
     packages = set()
     for _, source, _ in binaries:
         if source.startswith(("/lib", "/usr/lib")):
@@ -46,7 +48,7 @@ def _debian_packages(binaries: list[Entry]) -> Iterator[Notice]:
         yield package, [Path("/usr/share/doc", package, "copyright")]
 
 
-def collect(modules: list[Entry], binaries: list[Entry]) -> str:
+def collect(modules: list[TocEntry], binaries: list[TocEntry]) -> str:
     notices = [_python(), *_distributions(modules)]
     if shutil.which("dpkg-query"):
         notices += _debian_packages(binaries)

@@ -57,7 +57,7 @@ def _loads(library: str) -> bool:
 
 
 def missing(freezing: bool) -> dict[str, str]:
-    """What this system lacks, each with its Debian package."""
+    """Map each missing library or tool to its Debian package. `freezing` adds PyInstaller's."""
     libraries = DESKTOP_LIBRARIES | XCB_HELPERS
     absent = {name: package for name, package in libraries.items() if not _loads(name)}
     if not importlib.util.find_spec("ensurepip"):
@@ -82,7 +82,7 @@ def provide(absent: dict[str, str]) -> None:
     print(f"linviz needs these system packages: {' '.join(packages)}", file=sys.stderr)
     if root or (shutil.which("sudo") and _agrees("Install them with sudo?")):
         apt = [*([] if root else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
-        subprocess.run([*apt, "update", "-q"], check=False)  # One dead source need not stop us.
+        subprocess.run([*apt, "update", "-q"], check=False)  # Go on if one apt source fails.
         subprocess.run([*apt, "install", "-qy", "--no-install-recommends", *packages], check=True)
     else:
         print(f"To install them: sudo apt-get install {' '.join(packages)}", file=sys.stderr)

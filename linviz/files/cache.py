@@ -1,4 +1,4 @@
-"""Arrays that are slow to make and can be made again. A cache that fails is merely empty."""
+"""A disk cache of arrays that are slow to make. Any failure counts as a cache miss."""
 
 import os
 from contextlib import suppress
@@ -12,24 +12,24 @@ from linviz.learn.base.arrays import Array
 from linviz.learn.base.errors import LinvizError
 
 
-def cached_path(shelf: str, key: str) -> Path:
-    return cache_folder() / shelf / f"{key}.npz"
+def cached_path(category: str, key: str) -> Path:
+    return cache_folder() / category / f"{key}.npz"
 
 
-def recall(shelf: str, key: str) -> dict[str, Array] | None:
+def recall(category: str, key: str) -> dict[str, Array] | None:
     try:
-        with cached_path(shelf, key).open("rb") as file, np.load(file) as stored:
+        with cached_path(category, key).open("rb") as file, np.load(file) as stored:
             arrays = dict(stored)
-    except Exception:  # Damage shows as every kind of exception.
+    except Exception:  # A damaged file can raise almost any exception.
         return None
     with suppress(OSError):
-        os.utime(cached_path(shelf, key))
+        os.utime(cached_path(category, key))  # Mark it as recently used.
     return arrays
 
 
-def remember(shelf: str, key: str, arrays: dict[str, Array], keep: int) -> None:
-    """Store the arrays, and leave only the `keep` most recently used files on the shelf."""
-    path = cached_path(shelf, key)
+def remember(category: str, key: str, arrays: dict[str, Array], keep: int) -> None:
+    """Store the arrays, and delete all but the `keep` most recently used files of the category."""
+    path = cached_path(category, key)
     with suppress(LinvizError, OSError):
         make_folder(path.parent)
         with writing(path) as file:

@@ -1,4 +1,4 @@
-"""How much linviz takes. Readers check what a file claims before they believe it."""
+"""Size limits. Readers check a file's declared sizes against them before using memory."""
 
 from linviz.files.safety import BadFileError
 
@@ -8,7 +8,7 @@ MAX_CLASSES = 1_000
 MIN_SIDE, MAX_SIDE = 2, 128
 DEFAULT_SIDE = 32
 SMALL_PHOTO = 64
-"""A folder whose pictures all have one size keeps it, if no side is longer than this."""
+"""Pictures that all have the same size are not scaled, if no side is longer than this."""
 MAX_PHOTO_PIXELS = 100_000_000
 MAX_PHOTO_BYTES = 512 << 20
 
@@ -27,6 +27,7 @@ def check_amount(images: int, values: int) -> None:
 
 
 def check_expansion(packed: int, unpacked: int) -> None:
+    """Refuse a decompression bomb: a small file that unpacks to a huge one."""
     if unpacked > max(_BOMB_FLOOR, _BOMB_RATIO * packed):
         raise BadFileError(
             f"{packed:,} bytes would unpack to {unpacked:,} or more, "

@@ -1,4 +1,4 @@
-"""One picture file, as a person would see it: upright, in RGB, and over white."""
+"""Decoding one picture file: turned upright, in RGB, and with white behind any transparency."""
 
 import io
 import warnings
@@ -21,16 +21,17 @@ _PNG_KEY_SCALES = {"L;2": 85, "L;4": 17}
 
 
 @cache
-def _prepare() -> None:
+def _set_up_pillow() -> None:
     import pi_heif
 
     pi_heif.register_heif_opener()
-    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # See `decode`.
+    # `decode` applies its own limit on the number of pixels.
+    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def decode(data: bytes, wanted_side: int) -> Image.Image:
-    """A large JPEG is decoded at a fraction of its size, though well above `wanted_side`."""
-    _prepare()
+    """Decode to RGB. For speed, a large JPEG is reduced, but stays well above `wanted_side`."""
+    _set_up_pillow()
     if not data:
         raise BadFileError("it is empty")
     try:
@@ -51,7 +52,7 @@ def decode(data: bytes, wanted_side: int) -> Image.Image:
 
 
 def _rescale_colour_key(image: Image.Image) -> None:
-    """Pillow brings a PNG's samples to 8 bits, but not the value that marks transparency."""
+    """Convert a PNG's transparent colour to 8 bits. Pillow converts only the pixels."""
     key = image.info.get("transparency")
     if image.format != "PNG" or key is None:
         return
@@ -73,7 +74,7 @@ def _to_rgb(image: Image.Image) -> Image.Image:
         from PIL import ImageCms
 
         inks, screen = io.BytesIO(image.info["icc_profile"]), ImageCms.createProfile("sRGB")
-        with suppress(ImageCms.PyCMSError):  # The plain conversion is near enough.
+        with suppress(ImageCms.PyCMSError):  # With a bad profile, convert without it below.
             image = ImageCms.profileToProfile(image, inks, screen, outputMode="RGB") or image
     elif image.has_transparency_data:
         white_page = Image.new("RGBA", image.size, "white")
@@ -100,7 +101,7 @@ def check_file_size(size: int) -> None:
 
 
 def read_picture(source: Path | bytes, shape: Shape) -> Bytes:
-    """A picture file, or its content, brought to a data set's shape."""
+    """Read a picture from a file or from bytes, cropped and scaled to a data set's `shape`."""
     with reading(source.name if isinstance(source, Path) else "the picture"):
         if isinstance(source, Path):
             check_file_size(source.stat().st_size)

@@ -1,4 +1,4 @@
-"""Small things remembered between starts. Losing them must never get in the user's way."""
+"""Settings kept between starts. A failure to read or write them is ignored."""
 
 import json
 from contextlib import suppress
@@ -21,7 +21,7 @@ class Preferences:
                 self._values = dict(json.loads(path.read_bytes()))
 
     def get(self, name: str, default: T) -> T:
-        """The stored value, if it is of the default's type."""
+        """The stored value, or `default` if there is none or it has another type."""
         value = self._values.get(name)
         return value if isinstance(value, type(default)) else default
 

@@ -1,7 +1,7 @@
-"""Pickles of plain data and arrays, read without importing or calling anything that they name.
+"""Reading pickles of plain data and arrays without running any code that they name.
 
-The few names that NumPy writes are answered by stand-ins, so that not even NumPy's own
-unpickling sees the file's values.
+A pickled array names a few NumPy functions. Those are replaced by the stand-ins below, so the
+file's values never reach NumPy's own unpickling code. Any other name is refused.
 """
 
 import io
@@ -17,7 +17,7 @@ from linviz.learn.base.arrays import Array
 
 
 def text(value: object) -> str:
-    """Python 2 wrote its strings as bytes."""
+    """The value as a string. Bytes are decoded, since Python 2 pickled its strings as bytes."""
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
@@ -60,10 +60,11 @@ _STAND_INS: dict[tuple[str, str], Callable[..., object]] = {
 }
 
 
-# The C unpickler sizes a table by an index in the file, so one damaged byte can exhaust memory.
+# This extends the pure-Python unpickler. The C one sizes its memo table by an index in the file,
+# so one damaged byte can exhaust memory.
 class _Unpickler(pickle._Unpickler):
     def _load_bytearray(self: Any) -> None:
-        """Python's own sets aside whatever length the file claims before it reads."""
+        """Read a bytearray from the data. Python's version first allocates the declared length."""
         self.append(self.read(int.from_bytes(self.read(8), "little")))
 
     dispatch: ClassVar = {**pickle._Unpickler.dispatch, pickle.BYTEARRAY8[0]: _load_bytearray}
@@ -75,7 +76,7 @@ class _Unpickler(pickle._Unpickler):
                 f"its pickle asks to run {module[:60]}.{name[:60]}, "
                 "and linviz runs no code from files"
             )
-        # A fresh object, since pickles can set attributes.
+        # Return a new function each time, because a pickle can set attributes on what it gets.
         return lambda *arguments: stand_in(*arguments)
 
 

@@ -1,4 +1,4 @@
-"""Reading that names the file when it fails, and writing that never leaves half a file."""
+"""Read errors that name the file, and atomic writes that never leave half a file."""
 
 import os
 import secrets
@@ -11,10 +11,11 @@ from linviz.learn.base.errors import LinvizError
 
 
 class BadFileError(Exception):
-    """What is wrong with a file, for `reading` to put its name to."""
+    """Says what is wrong with a file, as in "it is empty". `reading` adds the file's name."""
 
 
 def cause(error: BaseException) -> str:
+    """The error in plain words, to follow "Cannot read FILE: " in a message."""
     if isinstance(error, BadFileError):
         return str(error)
     if isinstance(error, MemoryError):
@@ -28,7 +29,10 @@ def cause(error: BaseException) -> str:
 
 @contextmanager
 def reading(name: object) -> Iterator[None]:
-    """Decoders meet damaged input with every kind of exception. Make each a message."""
+    """Turn any exception into a `LinvizError` that names the file.
+
+    It catches everything, because decoders raise all kinds of exception on damaged input.
+    """
     try:
         yield
     except LinvizError:
@@ -39,8 +43,8 @@ def reading(name: object) -> Iterator[None]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
-    """Write beside `path`, and replace it only when all is on the disk."""
-    target = Path(os.path.realpath(path))  # A link stays a link.
+    """Write to a temporary file beside `path`, which replaces `path` once it is complete."""
+    target = Path(os.path.realpath(path))  # Replace a link's target, not the link.
     if os.path.exists(target) and not os.path.isfile(target):
         raise LinvizError(f"Cannot write {path}: it is not an ordinary file.")
     partial = target.parent / f".linviz-{secrets.token_hex(6)}.partial"

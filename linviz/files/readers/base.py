@@ -1,4 +1,4 @@
-"""What a reader is, and the last steps that all of them share."""
+"""The interface of a reader, and the step that the IDX and npz readers share."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.files.npy import StoredArray
-from linviz.files.readers.labels import one_each
+from linviz.files.readers.labels import label_vector
+from linviz.files.readers.listing import FileEntry, FileListing
 from linviz.files.readers.pixels import PixelStore, as_images, check_layout
-from linviz.files.readers.source import Entry, Source
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.arrays import Array, Bytes, Ints
 from linviz.learn.base.work import Report
@@ -17,10 +17,13 @@ from linviz.learn.data.dataset import Skipped
 
 @dataclass(frozen=True, eq=False)
 class Contents:
+    """What a reader returns. `read_dataset` turns it into a `Dataset`."""
+
     images: Bytes
     labels: Array
-    """One value an image: an index into `class_names`, or else the class's own name."""
+    """For each image, an index into `class_names` or, if that is empty, the class's name."""
     origin: Ints
+    """For each image, the part that its file puts it in: TRAIN, VALIDATION or TEST."""
     class_names: Sequence[str] = ()
     title: str = ""
     file_names: tuple[str, ...] = ()
@@ -30,14 +33,16 @@ class Contents:
 
 @dataclass(frozen=True)
 class Reader:
-    claims: Callable[[Entry], bool]
+    recognizes: Callable[[FileEntry], bool]
     """Whether a file's name marks it as part of this format."""
-    read: Callable[[Source, list[Entry], int | None, Report], Contents]
-    """Takes the source, the entries claimed and the side asked for."""
+    read: Callable[[FileListing, list[FileEntry], int | None, Report], Contents]
+    """Takes the whole listing, the entries recognized and the requested image side."""
 
 
 @dataclass(frozen=True, eq=False)
 class StoredPart:
+    """The training, validation or test part of a set, with its images not yet read."""
+
     file: str
     part: int
     images: StoredArray
@@ -45,7 +50,7 @@ class StoredPart:
 
 
 def join_parts(parts: list[StoredPart], report: Report, names: Sequence[str] = ()) -> Contents:
-    """Stream the image arrays of the training, validation and test parts into one."""
+    """Read the images of all the parts into one array, a piece at a time."""
     parts = [part for part in parts if part.images.shape[:1] != (0,)]
     if not parts:
         raise BadFileError("it holds no images")
@@ -53,7 +58,7 @@ def join_parts(parts: list[StoredPart], report: Report, names: Sequence[str] = (
     for part in parts:
         with reading(part.file):
             check_layout(part.images.shape)
-            labels.append(one_each(part.labels))
+            labels.append(label_vector(part.labels))
             if part.images.shape[1:] != shape:
                 raise BadFileError(
                     f"its images differ in shape from the first ones in {parts[0].file}: "
@@ -71,7 +76,7 @@ def join_parts(parts: list[StoredPart], report: Report, names: Sequence[str] = (
             for rows in part.images.rows():
                 store.add(rows)
                 report(store.count / sum(counts), "Reading images")
-            if part.images.stream.read(1):  # Reaching the end also checks the checksum.
+            if part.images.stream.read(1):  # Reading to the end makes zip and gzip verify the CRC.
                 raise BadFileError("it holds more than its header says")
     origin = np.repeat([part.part for part in parts], counts)
     return Contents(as_images(store.finish(), shape), np.concatenate(labels), origin, names)

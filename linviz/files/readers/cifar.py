@@ -7,8 +7,8 @@ import numpy as np
 
 from linviz.files import limits, safe_pickle
 from linviz.files.readers.base import Contents, Reader
-from linviz.files.readers.labels import one_each
-from linviz.files.readers.source import Entry, Source
+from linviz.files.readers.labels import label_vector
+from linviz.files.readers.listing import FileEntry, FileListing
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.arrays import Bytes, Ints, pieces
 from linviz.learn.base.work import Report
@@ -20,13 +20,13 @@ _PIXELS = 3 * 32 * 32
 @dataclass(frozen=True)
 class _Version:
     classes: int
-    batches: str
-    names: str
+    batch_pattern: str
+    names_file: str
     label_bytes: int
-    """Before the pixels of a binary record; 0 for pickles."""
+    """How many bytes of labels start each binary record; 0 for the pickled versions."""
 
-    def holds(self, entry: Entry) -> bool:
-        return bool(re.fullmatch(self.batches, entry.name))
+    def is_batch(self, entry: FileEntry) -> bool:
+        return bool(re.fullmatch(self.batch_pattern, entry.name))
 
 
 _VERSIONS = (
@@ -38,16 +38,20 @@ _VERSIONS = (
 _EXTRAS = ("readme.html", "coarse_label_names.txt", "file.txt~")
 
 
-def _claims(entry: Entry) -> bool:
-    return any(version.holds(entry) for version in _VERSIONS)
+def _recognizes(entry: FileEntry) -> bool:
+    return any(version.is_batch(entry) for version in _VERSIONS)
 
 
-def belongs(entry: Entry) -> bool:
-    """Whether a file is one of those in the official archives."""
-    return _claims(entry) or entry.name in (*_EXTRAS, *(version.names for version in _VERSIONS))
+def is_official_file(entry: FileEntry) -> bool:
+    """Whether the file's name occurs in one of the official CIFAR archives."""
+    return _recognizes(entry) or entry.name in (
+        *_EXTRAS,
+        *(version.names_file for version in _VERSIONS),
+    )
 
 
-def _batch(entry: Entry, version: _Version) -> tuple[Bytes, Ints]:
+def _read_batch(entry: FileEntry, version: _Version) -> tuple[Bytes, Ints]:
+    """One batch file's images and labels. An image is a row: red, green, then blue plane."""
     limits.check_amount(0, entry.size)
     if version.label_bytes:
         record = version.label_bytes + _PIXELS
@@ -68,7 +72,7 @@ def _batch(entry: Entry, version: _Version) -> tuple[Bytes, Ints]:
             raise BadFileError(f"it is not a CIFAR batch: it has no 'data' and '{key}'")
         if isinstance(content[key], list) and not all(isinstance(v, int) for v in content[key]):
             raise BadFileError("its labels are not whole numbers")
-        planes, labels = content["data"], one_each(np.asarray(content[key]))
+        planes, labels = content["data"], label_vector(np.asarray(content[key]))
         if getattr(planes, "shape", ()) != (len(labels), _PIXELS) or planes.dtype != np.uint8:
             raise BadFileError(f"its data is not {len(labels):,} rows of {_PIXELS:,} bytes")
     if labels.dtype.kind not in "iu" or labels.min() < 0 or labels.max() >= version.classes:
@@ -76,7 +80,7 @@ def _batch(entry: Entry, version: _Version) -> tuple[Bytes, Ints]:
     return planes, labels
 
 
-def _names(entry: Entry, version: _Version) -> list[str]:
+def _read_class_names(entry: FileEntry, version: _Version) -> list[str]:
     if version.label_bytes:
         lines = entry.read().decode("utf-8-sig").splitlines()
         return [line.strip() for line in lines if line.strip()]
@@ -87,24 +91,32 @@ def _names(entry: Entry, version: _Version) -> list[str]:
     return [safe_pickle.text(name) for name in names]
 
 
-def _absent(beside: list[Entry], version: _Version) -> tuple[Skipped, ...]:
-    """A set that lacks some of the official files opens, but not in silence."""
+def _missing_files(siblings: list[FileEntry], version: _Version) -> tuple[Skipped, ...]:
+    """The official files that are missing. The set still opens, and lists them as skipped."""
     stems = [f"data_batch_{number}" for number in range(1, 6)] + ["test_batch"]
-    suffix, present = ".bin" if version.label_bytes else "", {entry.name for entry in beside}
+    suffix, present = ".bin" if version.label_bytes else "", {entry.name for entry in siblings}
     expected = [stem + suffix for stem in (stems if version.classes == 10 else ["train", "test"])]
     return tuple(
-        Skipped(name, "it is missing") for name in (*expected, version.names) if name not in present
+        Skipped(name, "it is missing")
+        for name in (*expected, version.names_file)
+        if name not in present
     )
 
 
-def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
-    lead = next((entry for entry in claimed if entry.name == source.chosen), claimed[0])
-    version = next(version for version in _VERSIONS if version.holds(lead))
-    rivals = {other.classes for other in _VERSIONS if any(map(other.holds, claimed))}
-    if len(rivals) > 1 and not source.chosen:
+def _read(
+    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+) -> Contents:
+    main_batch = next(
+        (entry for entry in recognized if entry.name == listing.chosen), recognized[0]
+    )
+    version = next(version for version in _VERSIONS if version.is_batch(main_batch))
+    class_counts = {other.classes for other in _VERSIONS if any(map(other.is_batch, recognized))}
+    if len(class_counts) > 1 and not listing.chosen:
         raise BadFileError("it holds both CIFAR-10 and CIFAR-100. Open the one that you want")
-    beside = [entry for entry in source.entries if entry.parts[:-1] == lead.parts[:-1]]
-    batches = [entry for entry in beside if version.holds(entry)]
+    siblings = [
+        entry for entry in listing.entries if entry.segments[:-1] == main_batch.segments[:-1]
+    ]
+    batches = [entry for entry in siblings if version.is_batch(entry)]
     batches.sort(key=lambda entry: (entry.name.startswith("test"), len(entry.name), entry.name))
     capacity = sum(entry.size for entry in batches) // _PIXELS
     limits.check_amount(0, capacity * _PIXELS)
@@ -112,20 +124,20 @@ def _read(source: Source, claimed: list[Entry], side: int | None, report: Report
     labels, origin, count = [], [], 0
     for entry in batches:
         with reading(entry):
-            planes, own = _batch(entry, version)
-        for piece in pieces(len(own), _PIXELS):
+            planes, batch_labels = _read_batch(entry, version)
+        for piece in pieces(len(batch_labels), _PIXELS):
             report((count + piece.start) / capacity, "Reading images")
             target = images[count + piece.start : count + piece.stop]
             for channel, plane in enumerate(np.split(planes[piece], 3, axis=1)):
                 target[..., channel] = plane.reshape(-1, 32, 32)
-        labels.append(own)
-        origin.append(np.full(len(own), TEST if entry.name.startswith("test") else TRAIN))
-        count += len(own)
+        labels.append(batch_labels)
+        origin.append(np.full(len(batch_labels), TEST if entry.name.startswith("test") else TRAIN))
+        count += len(batch_labels)
     names: list[str] = []
-    for entry in (entry for entry in beside if entry.name == version.names):
+    for entry in (entry for entry in siblings if entry.name == version.names_file):
         with reading(entry):
-            names = _names(entry, version)
-            needed = max(int(own.max()) for own in labels) + 1
+            names = _read_class_names(entry, version)
+            needed = max(int(batch_labels.max()) for batch_labels in labels) + 1
             if not needed <= len(names) <= version.classes:
                 raise BadFileError(
                     f"it has {len(names)} names for {version.classes} classes. "
@@ -137,8 +149,8 @@ def _read(source: Source, claimed: list[Entry], side: int | None, report: Report
         np.concatenate(origin),
         names,
         title=f"CIFAR-{version.classes}",
-        skipped=_absent(beside, version),
+        skipped=_missing_files(siblings, version),
     )
 
 
-READER = Reader(_claims, _read)
+READER = Reader(_recognizes, _read)

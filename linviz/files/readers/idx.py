@@ -10,7 +10,7 @@ import numpy as np
 from linviz.files import limits
 from linviz.files.npy import StoredArray, read_exactly
 from linviz.files.readers.base import Contents, Reader, StoredPart, join_parts
-from linviz.files.readers.source import Entry, Source, family, part_named
+from linviz.files.readers.listing import FileEntry, FileListing, part_in_name, without_part
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import TRAIN
@@ -21,7 +21,7 @@ _NAME = re.compile(
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
 
-def _claims(entry: Entry) -> bool:
+def _recognizes(entry: FileEntry) -> bool:
     return bool(_NAME.fullmatch(entry.name))
 
 
@@ -29,12 +29,12 @@ def _prefix(name: str) -> str:
     return _NAME.sub(r"\1", name)
 
 
-def _family(name: str) -> str:
-    """What the files of one set share: `emnist-digits` of `emnist-digits-test-labels-…`."""
-    return family(_prefix(name))
+def _set_name(name: str) -> str:
+    """The name that a set's files share: `emnist-digits` for `emnist-digits-test-labels-…`."""
+    return without_part(_prefix(name))
 
 
-def _open(entry: Entry, stack: ExitStack) -> StoredArray:
+def _open(entry: FileEntry, stack: ExitStack) -> StoredArray:
     stream = stack.enter_context(entry.unpacked())
     zeros, code, axes = struct.unpack(">HBB", read_exactly(stream, 4))
     if zeros or code not in _TYPES or not axes:
@@ -45,20 +45,23 @@ def _open(entry: Entry, stack: ExitStack) -> StoredArray:
     return StoredArray(stream, shape, np.dtype(_TYPES[code]))
 
 
-def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
-    families = {_family(entry.name) for entry in claimed}
-    if _NAME.fullmatch(source.chosen):
-        families = {_family(source.chosen)}
-    if len(families) > 1:
+def _read(
+    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+) -> Contents:
+    set_names = {_set_name(entry.name) for entry in recognized}
+    if _NAME.fullmatch(listing.chosen):
+        set_names = {_set_name(listing.chosen)}
+    if len(set_names) > 1:
         raise BadFileError("it holds several IDX sets. Open one file of the set that you want")
-    pairs: dict[str, dict[bool, Entry]] = {}
-    for entry in claimed:  # A plain file sorts before its gzipped twin, and so is preferred.
-        if _family(entry.name) in families:
+    # For each prefix, such as `train-`: its images file under True, its labels file under False.
+    pairs: dict[str, dict[bool, FileEntry]] = {}
+    for entry in recognized:  # An unpacked file sorts before its .gz copy, so it is the one used.
+        if _set_name(entry.name) in set_names:
             prefix = _prefix(entry.name)
             is_images = entry.name.removeprefix(prefix).startswith("image")
             known = pairs.setdefault(prefix, {}).setdefault(is_images, entry)
-            if known.parts[:-1] != entry.parts[:-1] and known.name not in (
-                *entry.parts,
+            if known.segments[:-1] != entry.segments[:-1] and known.name not in (
+                *entry.segments,
                 entry.name[:-3],
             ):
                 raise BadFileError(f"it holds both {known} and {entry}. Open one of them")
@@ -75,8 +78,8 @@ def _read(source: Source, claimed: list[Entry], side: int | None, report: Report
                     raise BadFileError("it holds more than its header says")
             with reading(pair[True]):
                 images = _open(pair[True], stack)
-            parts.append(StoredPart(str(pair[True]), part_named(prefix) or TRAIN, images, labels))
+            parts.append(StoredPart(str(pair[True]), part_in_name(prefix) or TRAIN, images, labels))
         return join_parts(sorted(parts, key=lambda part: part.part), report)
 
 
-READER = Reader(_claims, _read)
+READER = Reader(_recognizes, _read)

@@ -1,4 +1,4 @@
-"""From labels as files hold them to class indices and class names."""
+"""Turning the labels found in files into class indices and class names."""
 
 import re
 import unicodedata
@@ -13,8 +13,8 @@ from linviz.files.safety import BadFileError
 from linviz.learn.base.arrays import Array, Ints
 
 
-def one_each(labels: Array) -> Array:
-    """One value an image, from N, N × 1 or one-hot N × C."""
+def label_vector(labels: Array) -> Array:
+    """A vector of N labels, from an array that is N, N × 1 or one-hot N × C."""
     if labels.ndim == 2 and labels.shape[1] > 1:
         if labels.dtype.kind not in "biuf" or not np.isin(labels, (0, 1)).all():
             raise BadFileError(
@@ -36,19 +36,26 @@ def one_each(labels: Array) -> Array:
 
 
 def _spellings(counts: Counter[str]) -> dict[str, str]:
-    """`Cat` and `cat` are one class, spelled the commoner way. `A` and `a` are two letters."""
+    """Map each label to its commonest spelling, so that `Cat` and `cat` are one class.
+
+    Single letters keep their case, because `A` and `a` are different classes in a set of letters.
+    """
     usual: dict[str, str] = {}
     spellings = {}
     for name, _ in counts.most_common():
         composed = unicodedata.normalize("NFC", name)
-        key = " ".join(composed.split())  # Spaces of every kind are alike.
+        key = " ".join(composed.split())  # Any run of white space counts as one space.
         key = key.casefold() if len(key) > 1 else key
         spellings[name] = usual.setdefault(key, composed)
     return spellings
 
 
 def to_classes(labels: Array, names: Sequence[str] = ()) -> tuple[Ints, tuple[str, ...]]:
-    """Whole numbers index `names` if there are any. Otherwise each value names its own class."""
+    """Each image's class index, and the names of the classes.
+
+    Whole-number labels are indices into `names`, if it is given. Otherwise each distinct label
+    becomes a class with that name.
+    """
     if names and labels.dtype.kind in "iu":
         if labels.min() < 0 or labels.max() >= len(names):
             raise BadFileError(

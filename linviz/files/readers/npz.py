@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 from linviz.files.npy import Npz
 from linviz.files.readers.base import Contents, Reader, StoredPart, join_parts
-from linviz.files.readers.source import Entry, Source, part_named
+from linviz.files.readers.listing import FileEntry, FileListing, part_in_name
 from linviz.files.safe_pickle import text
 from linviz.files.safety import BadFileError
 from linviz.learn.base.work import Report
@@ -17,12 +17,12 @@ _CLASS_NAMES = ("class_names", "classes", "label_names", "target_names")
 
 
 def _by_part(names: list[str], words: set[str]) -> dict[int, str]:
-    """Finds `x_train`, `train_images` and plain `x`."""
+    """Each part's array whose name has one of `words`: `x_train`, `train_images` or plain `x`."""
     found: dict[int, str] = {}
     for name in names:
-        own = [word for word in re.findall(r"[a-z]+", name) if part_named(word) is None]
-        if len(own) == 1 and own[0] in words:
-            first = found.setdefault(part_named(name) or TRAIN, name)
+        other_words = [word for word in re.findall(r"[a-z]+", name) if part_in_name(word) is None]
+        if len(other_words) == 1 and other_words[0] in words:
+            first = found.setdefault(part_in_name(name) or TRAIN, name)
             if first != name:
                 raise BadFileError(f"it has both '{first}' and '{name}', and only one can be used")
     return found
@@ -33,17 +33,19 @@ def holds_images(names: list[str]) -> bool:
 
 
 def _class_names(arrays: Npz) -> list[str]:
-    """An array of numbers under such a name only lists the labels, which name themselves."""
+    """The stored class names, if any. An array of numbers, such as `classes`, is ignored."""
     for key in _CLASS_NAMES:
         if key in arrays.names and (names := arrays[key]).dtype.kind in "SU":
             return [text(name) for name in names.ravel().tolist()]
     return []
 
 
-def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
-    if len(claimed) > 1:
+def _read(
+    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+) -> Contents:
+    if len(recognized) > 1:
         raise BadFileError("it holds several npz files. Open the one that you want")
-    with claimed[0].open() as stream, ZipFile(stream) as archive:
+    with recognized[0].open() as stream, ZipFile(stream) as archive:
         arrays = Npz(archive)
         images, labels = _by_part(arrays.names, _IMAGES), _by_part(arrays.names, _LABELS)
         if not images:
@@ -55,7 +57,7 @@ def _read(source: Source, claimed: list[Entry], side: int | None, report: Report
             lacking = "labels" if part in images else "images"
             raise BadFileError(f"its {PARTS[part]} part has no {lacking}")
         parts = [
-            StoredPart(str(claimed[0]), part, arrays.open(images[part]), arrays[labels[part]])
+            StoredPart(str(recognized[0]), part, arrays.open(images[part]), arrays[labels[part]])
             for part in sorted(images)
         ]
         return join_parts(parts, report, _class_names(arrays))

@@ -11,7 +11,7 @@ import numpy as np
 
 from linviz.files import limits, picture
 from linviz.files.readers.base import Contents, Reader
-from linviz.files.readers.source import Entry, Source, family, part_named
+from linviz.files.readers.listing import FileEntry, FileListing, part_in_name, without_part
 from linviz.files.safety import BadFileError, cause
 from linviz.learn.base.arrays import Bytes, Shape, pieces
 from linviz.learn.base.work import Report, in_parallel
@@ -20,7 +20,7 @@ from linviz.learn.data.dataset import TRAIN, Skipped
 
 @dataclass(frozen=True, slots=True)
 class _Photo:
-    entry: Entry
+    entry: FileEntry
     part: int
     label: str
 
@@ -29,12 +29,12 @@ class _MixedSizesError(Exception):
     """The pictures do not all have the size of the first."""
 
 
-def _claims(entry: Entry) -> bool:
+def _recognizes(entry: FileEntry) -> bool:
     return os.path.splitext(entry.name)[1] in picture.SUFFIXES
 
 
-def _wrapper(folders: set[tuple[str, ...]]) -> tuple[str, ...]:
-    """The folders that enclose everything, such as the one that a zip unpacks to."""
+def _outer_folders(folders: set[tuple[str, ...]]) -> tuple[str, ...]:
+    """The outer folders above the classes and splits, such as the one that a zip unpacks to."""
     depth = 0
     while True:
         above, folders = min(folders)[:depth], {folder for folder in folders if len(folder) > depth}
@@ -44,22 +44,25 @@ def _wrapper(folders: set[tuple[str, ...]]) -> tuple[str, ...]:
 
 
 def _are_splits(names: Collection[str]) -> bool:
-    """`train` and `test` are, and `seg_train` and `seg_test`; `train` and `test tube` are not."""
-    parts = {part_named(name) for name in names}
-    return len(parts) > 1 and None not in parts and len(set(map(family, names))) == 1
+    """Whether these folder names are the splits of one set.
+
+    True for `train` and `test`, or `seg_train` and `seg_test`. False for `train` and `test tube`.
+    """
+    parts = {part_in_name(name) for name in names}
+    return len(parts) > 1 and None not in parts and len(set(map(without_part, names))) == 1
 
 
-def set_folder(file: Path) -> Path:
-    """The folder of the set to which one picture belongs."""
+def dataset_folder(file: Path) -> Path:
+    """The top folder of the data set that this picture belongs to."""
 
     def is_split(folder: Path) -> bool:
-        if part_named(folder.name) is None:
+        if part_in_name(folder.name) is None:
             return False
-        beside = (other.name for other in folder.parent.iterdir() if other.is_dir())
-        return any(_are_splits((folder.name, name)) for name in beside)
+        siblings = (other.name for other in folder.parent.iterdir() if other.is_dir())
+        return any(_are_splits((folder.name, name)) for name in siblings)
 
     root = file.parent.parent
-    if root.name == root.parent.name:  # Unpacking often doubles a folder.
+    if root.name == root.parent.name:  # Unpacking an archive often gives pets/pets/.
         root = root.parent
     if is_split(root) or is_split(file.parent):
         root = root.parent
@@ -68,39 +71,41 @@ def set_folder(file: Path) -> Path:
     return root
 
 
-def _sort_out(source: Source, pictures: list[Entry]) -> tuple[list[_Photo], list[Skipped]]:
-    """Give each file its split and class, by the folders that it lies in."""
-    wrapper = _wrapper({entry.parts[:-1] for entry in pictures})
-    folders = {e.parts[len(wrapper) : -1] for e in pictures if e.parts[: len(wrapper)] == wrapper}
+def _label_by_folder(
+    listing: FileListing, pictures: list[FileEntry]
+) -> tuple[list[_Photo], list[Skipped]]:
+    """Give each file a split and a class from its folders, and list the pictures with none."""
+    outer = _outer_folders({entry.segments[:-1] for entry in pictures})
+    folders = {e.segments[len(outer) : -1] for e in pictures if e.segments[: len(outer)] == outer}
     nested = [folder for folder in folders if len(folder) > 1]
-    # A folder `train` of pictures is a class of locomotives; one of folders is a split.
-    split_first = any(part_named(folder[0]) is not None for folder in nested)
-    split_last = bool(nested) and all(part_named(folder[1]) is not None for folder in nested)
+    # A folder named `train` is a split if it holds folders, but a class if it holds pictures.
+    split_first = any(part_in_name(folder[0]) is not None for folder in nested)
+    split_last = bool(nested) and all(part_in_name(folder[1]) is not None for folder in nested)
     if not nested and _are_splits([folder[0] for folder in folders if folder]):
         raise BadFileError(
             "its pictures lie directly in train and test folders, so they have no classes. "
             "Put them in a subfolder for each class"
         )
     photos, skipped = [], []
-    for entry in source.entries:
-        path = entry.parts[len(wrapper) : -1] if entry.parts[: len(wrapper)] == wrapper else ()
+    for entry in listing.entries:
+        path = entry.segments[len(outer) : -1] if entry.segments[: len(outer)] == outer else ()
         if folders == {()}:
-            path = (source.name,) if _claims(entry) else ()
+            path = (listing.name,) if _recognizes(entry) else ()
         part: int | None = TRAIN
         if split_first and path:
-            part, path = part_named(path[0]), path[1:]
-            path = path[1:] if len(path) > 1 and path[0] == entry.parts[len(wrapper)] else path
+            part, path = part_in_name(path[0]), path[1:]
+            path = path[1:] if len(path) > 1 and path[0] == entry.segments[len(outer)] else path
         elif split_last and len(path) > 1:
-            part = part_named(path[1])
+            part = part_in_name(path[1])
         if path and part is not None:
             photos.append(_Photo(entry, part, path[0]))
-        elif _claims(entry):  # Other files beside the class folders are READMEs and licences.
+        elif _recognizes(entry):  # Report stray pictures, but not READMEs and licences.
             where = "a train, val or test folder" if part is None else "a class folder"
             skipped.append(Skipped(str(entry), f"it is not in {where}"))
     return sorted(photos, key=lambda photo: photo.part), skipped
 
 
-def _load(entry: Entry) -> bytes:
+def _load(entry: FileEntry) -> bytes:
     picture.check_file_size(entry.size)
     return entry.read()
 
@@ -110,7 +115,7 @@ def _small_shape(photos: list[_Photo]) -> Shape | None:
     for photo in photos:
         try:
             width, height = picture.decode(_load(photo.entry), limits.SMALL_PHOTO).size
-        except Exception:  # Listed when the whole set is decoded.
+        except Exception:  # `_decode_all` will report this file as skipped.
             continue
         return (height, width, 3) if max(width, height) <= limits.SMALL_PHOTO else None
     return None
@@ -119,7 +124,10 @@ def _small_shape(photos: list[_Photo]) -> Shape | None:
 def _decode_all(
     photos: list[_Photo], shape: Shape, exact: bool, report: Report
 ) -> tuple[Bytes, list[bytes | Skipped]]:
-    """The images, and for each file its hash or why it was skipped."""
+    """Decode the pictures to `shape`. Also gives each file's hash, or why it was skipped.
+
+    With `exact`, a picture of another size raises `_MixedSizesError` instead of being scaled.
+    """
     limits.check_amount(len(photos), len(photos) * math.prod(shape))
     images = np.empty((len(photos), *shape), np.uint8)
 
@@ -147,6 +155,7 @@ def _decode_all(
 def _decode(
     photos: list[_Photo], side: int | None, report: Report
 ) -> tuple[Bytes, list[bytes | Skipped]]:
+    """Scale the pictures to `side`. Without one, small pictures of equal size keep it."""
     if side is None and (shape := _small_shape(photos)):
         try:
             return _decode_all(photos, shape, True, report)
@@ -156,8 +165,10 @@ def _decode(
     return _decode_all(photos, (side, side, 3), False, report)
 
 
-def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
-    photos, skipped = _sort_out(source, claimed)
+def _read(
+    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+) -> Contents:
+    photos, skipped = _label_by_folder(listing, recognized)
     images, outcomes = _decode(photos, side, report)
     skipped += [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
     good = [row for row, outcome in enumerate(outcomes) if isinstance(outcome, bytes)]
@@ -172,9 +183,9 @@ def _read(source: Source, claimed: list[Entry], side: int | None, report: Report
         np.array([photo.label for photo in kept]),
         np.array([photo.part for photo in kept]),
         file_names=tuple(str(photo.entry) for photo in kept),
-        skipped=(*source.skipped, *skipped),
+        skipped=(*listing.skipped, *skipped),
         digest=hashlib.sha256(hashes).hexdigest(),
     )
 
 
-READER = Reader(_claims, _read)
+READER = Reader(_recognizes, _read)

@@ -1,4 +1,4 @@
-"""From arrays of any ordinary type and layout to N × H × W × C bytes."""
+"""Converting image arrays of any common type and layout to N × H × W × C bytes."""
 
 import math
 
@@ -10,24 +10,24 @@ from linviz.files.safety import BadFileError
 from linviz.learn.base.arrays import Array, Bytes, Shape, evenly, pieces
 from linviz.learn.base.work import Report, in_parallel
 
-_OVERSHOOT = 8
-"""Fractions that peak between 1 and this could be on either scale."""
+_AMBIGUOUS_PEAK = 8
+"""Fractional values whose maximum lies between 1 and this could mean 0–1 or 0–255."""
 
 
 def in_range(low: float, high: float) -> bool:
-    """Whether values can be pixels, but for rounding. NaN cannot."""
+    """Whether the values lie in 0–255, allowing for rounding error. False for NaN."""
     return low > -0.001 and high < 255.001
 
 
 class PixelStore:
-    """Collects rows of values from 0 to 255 or from 0 to 1, as bytes.
+    """Collects rows of pixel values, on a scale of 0–255 or 0–1, and stores them as bytes.
 
-    Which of the two it is shows only at the end. So a piece that stays within 1 is scaled up,
-    and scaled back if another piece goes beyond.
+    The scale is known only once every row has been seen. So `add` multiplies a piece by 255 if none
+    of its values exceeds 1, and `finish` undoes that if another piece had larger values.
     """
 
     def __init__(self, capacity: int, width: int) -> None:
-        self._rows = np.empty((capacity, width), np.uint8)  # Memory is taken as it is filled.
+        self._rows = np.empty((capacity, width), np.uint8)  # Uses no memory until it is filled.
         self._scaled: list[slice] = []
         self._peak = 0.0
         self._fractions = False
@@ -46,7 +46,7 @@ class PixelStore:
         if place.stop > len(self._rows):
             self._rows.resize((place.stop * 5 // 4, rows.shape[1]), refcheck=False)
         self._peak = max(self._peak, high)
-        if self._peak < _OVERSHOOT and rows.dtype.kind == "f":
+        if self._peak < _AMBIGUOUS_PEAK and rows.dtype.kind == "f":
             self._fractions = self._fractions or bool((rows != np.rint(rows)).any())
         if high < 1.001:
             self._scaled.append(place)
@@ -56,7 +56,7 @@ class PixelStore:
 
     def finish(self) -> Bytes:
         beyond_one = self._peak >= 1.001
-        if beyond_one and self._peak < _OVERSHOOT and self._fractions:
+        if beyond_one and self._peak < _AMBIGUOUS_PEAK and self._fractions:
             raise BadFileError(
                 f"its pixel values reach {self._peak:g}, which is too much for 0–1 and all but "
                 "black for 0–255. Clip or scale them to one of those ranges"
@@ -67,7 +67,7 @@ class PixelStore:
 
 
 def flat_shape(width: int) -> Shape | None:
-    """The square image, grey or colour, that has this many values."""
+    """The shape of the square image, grey or colour, with `width` values; None if none has."""
     for channels in (1, 3):
         side = math.isqrt(width // channels)
         if side >= limits.MIN_SIDE and side * side * channels == width:
@@ -75,7 +75,8 @@ def flat_shape(width: int) -> Shape | None:
     return None
 
 
-def _roughness(images: Bytes) -> float:
+def _total_variation(images: Bytes) -> float:
+    """The mean difference between adjacent pixels, vertical plus horizontal."""
     values = images.astype(np.int16)
     return float(np.abs(np.diff(values, axis=1)).mean() + np.abs(np.diff(values, axis=2)).mean())
 
@@ -89,17 +90,18 @@ def _unflatten(rows: Bytes) -> Bytes:
         )
     interleaved = rows.reshape(-1, *shape)
     planar = rows.reshape(-1, shape[2], *shape[:2]).transpose(0, 2, 3, 1)
-    # Colour comes pixel by pixel or, as in CIFAR, plane by plane. The wrong reading is jagged.
+    # Colours may be stored pixel by pixel or, as in CIFAR, plane by plane. The wrong order gives
+    # noisy images, so take the smoother result.
     sample = evenly(np.arange(len(rows)), 200)
     return (
         planar
-        if _roughness(planar[sample]) < 0.9 * _roughness(interleaved[sample])
+        if _total_variation(planar[sample]) < 0.9 * _total_variation(interleaved[sample])
         else interleaved
     )
 
 
 def check_layout(shape: tuple[int, ...]) -> None:
-    """Refuse, from the shape alone, what cannot be a set of images."""
+    """Refuse an array whose shape cannot be that of a set of images, or is over the limits."""
     if len(shape) < 2 or 0 in shape[1:]:
         raise BadFileError(f"an array of shape {shape} holds no images")
     if len(shape) > 4 or (len(shape) == 4 and not {shape[1], shape[3]} & {1, 3, 4}):
@@ -110,9 +112,9 @@ def check_layout(shape: tuple[int, ...]) -> None:
 
 
 def as_images(rows: Bytes, stored: tuple[int, ...]) -> Bytes:
-    """N rows, each stored with the shape `stored`, as N × H × W × C."""
+    """Reshape N flat rows to N × H × W × C. `stored` is one image's shape in the file."""
     images = rows.reshape(len(rows), *stored)
-    if max(stored) == rows.shape[1]:  # Also N × 1 × D and N × D × 1.
+    if max(stored) == rows.shape[1]:  # Flat images: N × D, N × 1 × D or N × D × 1.
         return _unflatten(rows)
     if len(stored) == 2:
         return images[..., None]
@@ -129,10 +131,13 @@ def as_images(rows: Bytes, stored: tuple[int, ...]) -> Bytes:
 
 
 def finish_images(images: Bytes, side: int | None, report: Report) -> Bytes:
-    """One channel if the whole set is grey, and the side that was asked for or is needed."""
-    parts = pieces(len(images), images[0].size)
+    """Reduce an all-grey set to one channel, and scale the images to `side`.
+
+    If `side` is None, only images larger than `limits.MAX_SIDE` are scaled.
+    """
+    chunks = pieces(len(images), images[0].size)
     if images.shape[3] == 3 and all(
-        (images[p, ..., 1:] == images[p, ..., :1]).all() for p in parts
+        (images[p, ..., 1:] == images[p, ..., :1]).all() for p in chunks
     ):
         images = images[..., :1]
     if side is None and max(images.shape[1:3]) > limits.MAX_SIDE:
@@ -148,5 +153,5 @@ def finish_images(images: Bytes, side: int | None, report: Report) -> Bytes:
             plain = images[row, ..., 0] if shape[2] == 1 else images[row]
             scaled[row] = picture.fit(Image.fromarray(plain), shape)
 
-    in_parallel(fill, parts, report, "Scaling the images")
+    in_parallel(fill, chunks, report, "Scaling the images")
     return scaled

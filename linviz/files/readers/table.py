@@ -1,4 +1,4 @@
-"""CSV files with one image a row, as programs write them and spreadsheets save them."""
+"""CSV files with one image in each row, written by a program or saved from a spreadsheet."""
 
 import csv
 import io
@@ -11,8 +11,8 @@ import numpy as np
 
 from linviz.files import limits
 from linviz.files.readers.base import Contents, Reader
+from linviz.files.readers.listing import FileEntry, FileListing, part_in_name
 from linviz.files.readers.pixels import PixelStore, as_images, in_range
-from linviz.files.readers.source import Entry, Source, part_named
 from linviz.files.readers.table_labels import clean_labels
 from linviz.files.readers.table_layout import (
     Layout,
@@ -39,8 +39,8 @@ _Row = tuple[int, list[str]]
 """A line number and its cells."""
 
 
-def _unpacked_size(entry: Entry, report: Report) -> int:
-    """Unpacking is far quicker than parsing, so a first pass finds a bomb at once."""
+def _unpacked_size(entry: FileEntry, report: Report) -> int:
+    """Measure the unpacked file, to refuse a decompression bomb before the slow parsing."""
     size = lines = 0
     with entry.unpacked() as stream:
         while block := stream.read(1 << 22):
@@ -96,12 +96,12 @@ def _pixels(rows: list[_Row], layout: Layout) -> Floats:
         values = np.loadtxt(lines, np.float64, comments=None, delimiter="\t", ndmin=2)
         if values.shape == (len(rows), len(layout.pixels)) and in_range(values.min(), values.max()):
             return values
-    # Cell by cell is slow, but can say where the fault is.
+    # Parsing cell by cell is slow, but can name the line with the bad value.
     return np.array([[_pixel(line, cell) for cell in pick(row)] for line, row in rows])
 
 
 def _read_file(
-    entry: Entry, store: PixelStore | None, report: Report
+    entry: FileEntry, store: PixelStore | None, report: Report
 ) -> tuple[PixelStore, list[str]]:
     labels: list[str] = []
     lines: list[int] = []
@@ -123,11 +123,11 @@ def _read_file(
     return store, clean_labels(labels, lines)
 
 
-def _by_part(tables: list[Entry]) -> tuple[list[tuple[int, Entry]], list[Skipped]]:
-    """One table is the whole set. Of several, each must name its split."""
+def _by_part(tables: list[FileEntry]) -> tuple[list[tuple[int, FileEntry]], list[Skipped]]:
+    """Assign tables to parts. If there are several, their file names must say which."""
     if len(tables) == 1:
         return [(TRAIN, tables[0])], []
-    named = [(part, entry) for entry in tables if (part := part_named(entry.name)) is not None]
+    named = [(part, entry) for entry in tables if (part := part_in_name(entry.name)) is not None]
     parts = dict(named)
     if TRAIN not in parts or len(parts) < len(named):
         raise BadFileError("it holds several tables. Open the one that you want")
@@ -136,23 +136,25 @@ def _by_part(tables: list[Entry]) -> tuple[list[tuple[int, Entry]], list[Skipped
     return sorted(parts.items()), [Skipped(str(entry), reason) for entry in others]
 
 
-def _read(source: Source, claimed: list[Entry], side: int | None, report: Report) -> Contents:
-    tables, skipped = _by_part(claimed)
+def _read(
+    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+) -> Contents:
+    tables, skipped = _by_part(recognized)
     store, labels, origin = None, list[str](), list[int]()
     for position, (part, entry) in enumerate(tables):
         with reading(entry):
             try:
                 share = stage(report, position / len(tables), (position + 1) / len(tables))
-                store, own = _read_file(entry, store, share)
+                store, file_labels = _read_file(entry, store, share)
             except UnicodeDecodeError:
                 raise BadFileError("it is not UTF-8 text. Save it as 'CSV UTF-8'") from None
             except NoLabelsError as error:
                 if part == TRAIN:
                     raise
-                own = []
+                file_labels = []
                 skipped.append(Skipped(str(entry), str(error)))
-        labels += own
-        origin += [part] * len(own)
+        labels += file_labels
+        origin += [part] * len(file_labels)
     assert store is not None
     images = as_images(store.finish(), (store.width,))
     return Contents(images, np.array(labels), np.array(origin), skipped=tuple(skipped))

@@ -1,4 +1,4 @@
-"""A table's label cells, which people type and spreadsheets reformat."""
+"""Cleaning a table's labels, which may have been typed by hand or reformatted."""
 
 import math
 import re
@@ -9,11 +9,11 @@ from linviz.files.safety import BadFileError
 
 _NO_VALUE = re.compile(r"NaN|<NA>|#?[nN]/[aA]|#[A-Z/0]+[!?]")
 _NO_NUMBER = {"nan", "na", "null", "inf", "-inf", "?"}
-"""These can name a class among words, but among numbers they mark a gap."""
+"""These mean a missing value if the other labels are numbers. Otherwise they are class names."""
 
 
-def _plain(cell: str) -> str:
-    """7.0, 7.000e+00 and 07 are all the class 7."""
+def _normalize(cell: str) -> str:
+    """Write a whole number in one way, so that 7.0, 7.000e+00 and 07 are all the class 7."""
     label = cell.strip()
     if re.fullmatch(r"[-+]?\d{1,30}", label):
         return str(int(label))
@@ -30,17 +30,21 @@ def _is_number(label: str) -> bool:
 
 
 def clean_labels(cells: list[str], lines: list[int]) -> list[str]:
-    """Refuse a gap or a slip of the hand, which would otherwise become a class of its own."""
-    plain = {cell: _plain(cell) for cell in set(cells)}
-    labels = [plain[cell] for cell in cells]
+    """Normalize the labels.
+
+    Refuses a missing one or a likely typo instead of making it a class. `lines` has each cell's
+    line number, for the message.
+    """
+    normalized = {cell: _normalize(cell) for cell in set(cells)}
+    labels = [normalized[cell] for cell in cells]
     counts = Counter(labels)
     words = [label for label in counts if not _is_number(label)]
     few_words = sum(counts[word] for word in words) <= len(labels) / 10
     for word in words:
-        gap = word.lower() in _NO_NUMBER and len(words) == 1 < len(counts)
+        missing = word.lower() in _NO_NUMBER and len(words) == 1 < len(counts)
         if not word:
             fault = "no label"
-        elif _NO_VALUE.fullmatch(word) or gap:
+        elif _NO_VALUE.fullmatch(word) or missing:
             fault = f"'{word}' in place of a label"
         elif few_words and counts[word] == 1:
             fault = f"the label '{word[:40]}', where the other rows have numbers"

@@ -17,12 +17,12 @@ _INDEX_NAMES = re.compile(
 )
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _FEWEST_PIXELS = 4
-_GLANCE = 60
-"""This many cells tell a row of numbers from a row of words."""
+_CELLS_CHECKED = 60
+"""How many cells are checked to tell a row of numbers from a row of words."""
 
 
 class NoLabelsError(BadFileError):
-    """The table is all pixels, as the test file of a competition is."""
+    """The table has pixels but no labels, like the test file of a Kaggle competition."""
 
     def __init__(self) -> None:
         super().__init__("it has no label column, only the pixels of the images")
@@ -42,16 +42,21 @@ def number(cell: str) -> float | None:
         return None
 
 
-def _numbers_in(cells: list[str]) -> int:
-    return sum(number(cell.strip(' "\r\n')) is not None for cell in cells[:_GLANCE])
+def _count_numbers(cells: list[str]) -> int:
+    return sum(number(cell.strip(' "\r\n')) is not None for cell in cells[:_CELLS_CHECKED])
 
 
 def find_separator(lines: list[str]) -> str:
-    """The one that cuts a line into the most numbers. Spaces may also just pad other separators."""
+    """The separator that splits a line into the most numbers.
+
+    A space scores half, because spaces often only pad another separator.
+    """
 
     def numbers(separator: str) -> float:
-        rows = (line.split(None if separator == " " else separator, _GLANCE) for line in lines)
-        return max(map(_numbers_in, rows), default=0) * (0.5 if separator == " " else 1)
+        rows = (
+            line.split(None if separator == " " else separator, _CELLS_CHECKED) for line in lines
+        )
+        return max(map(_count_numbers, rows), default=0) * (0.5 if separator == " " else 1)
 
     return max(",;\t| ", key=numbers)
 
@@ -67,10 +72,10 @@ class Layout:
     """The pixels' columns, in reading order."""
 
 
-def _numbers_the_columns(row: list[str]) -> bool:
+def _is_numbered_header(row: list[str]) -> bool:
     """Whether a row of numbers is the header that pandas writes: 0, 1, 2, …."""
     inner = [value for cell in row[1:-1] if (value := number(cell)) is not None]
-    whole = np.unique(np.floor(inner))  # A second column 0 is written as 0.1.
+    whole = np.unique(np.floor(inner))  # pandas renames a second column 0 to 0.1.
     worded = any(_LABEL_NAMES.fullmatch(cell.strip().lower()) for cell in row)
     if len(whole) < max(len(inner) - 1, 3 if worded else 9) or whole[0] not in (0, 1):
         return False
@@ -79,11 +84,11 @@ def _numbers_the_columns(row: list[str]) -> bool:
 
 def _find_header(rows: list[list[str]]) -> tuple[list[str], int]:
     """The header, which may be empty, and the position of the first image."""
-    numeric = (n for n, row in enumerate(rows) if _numbers_in(row) >= _FEWEST_PIXELS)
+    numeric = (n for n, row in enumerate(rows) if _count_numbers(row) >= _FEWEST_PIXELS)
     first = next(numeric, None)
     if first is None:
         raise BadFileError("it has no rows of a label and the pixels of an image")
-    if _numbers_the_columns(rows[first]):
+    if _is_numbered_header(rows[first]):
         return rows[first], first + 1
     wide = [n for n in range(first) if sum(map(bool, rows[n])) > max(3, len(rows[first]) / 2)]
     if not wide:
@@ -92,8 +97,8 @@ def _find_header(rows: list[list[str]]) -> tuple[list[str], int]:
     return rows[at], at + 1
 
 
-def _unlike(column: list[float], neighbour: list[float]) -> float:
-    """The Kolmogorov–Smirnov distance: a pixel's values resemble those of the next pixel."""
+def _ks_distance(column: list[float], neighbour: list[float]) -> float:
+    """How differently two columns' values are distributed (the Kolmogorov–Smirnov distance)."""
     own, other = np.sort(column), np.sort(neighbour)
     places = np.concatenate([own, other])
     below = np.searchsorted(own, places, "right") - np.searchsorted(other, places, "right")
@@ -101,7 +106,11 @@ def _unlike(column: list[float], neighbour: list[float]) -> float:
 
 
 def _label_by_values(rows: list[list[str]], columns: list[int]) -> int:
-    """Whichever of the first and the last column is no pixel."""
+    """Decide from the values whether the first or the last column holds the labels.
+
+    It is the only one with words, or else the only one with whole numbers, or else the one that is
+    less like the column beside it, since adjacent pixels have similar values.
+    """
     ends = (columns[0], columns[1]), (columns[-1], columns[-2])
     values = {column: [number(row[column]) for row in rows] for end in ends for column in end}
     worded = [end for end, _ in ends if values[end].count(None) > len(rows) / 2]
@@ -111,7 +120,7 @@ def _label_by_values(rows: list[list[str]], columns: list[int]) -> int:
     whole = [end for end, _ in ends if all(float(value).is_integer() for value in known[end])]
     if len(whole) == 1:
         return whole[0]
-    at_first, at_last = (_unlike(known[end], known[inner]) for end, inner in ends)
+    at_first, at_last = (_ks_distance(known[end], known[inner]) for end, inner in ends)
     if abs(at_first - at_last) >= 0.25:
         return columns[0] if at_first > at_last else columns[-1]
     raise BadFileError(
@@ -127,7 +136,7 @@ def _label_by_name(names: list[str], columns: list[int]) -> int | None:
 
 
 def _in_reading_order(names: list[str], pixels: list[int]) -> list[int]:
-    """Sorting columns by name puts pixel10 before pixel2. Their numbers say where they belong."""
+    """Order pixel columns by the number in their names, so that pixel2 precedes pixel10."""
     matches = [re.fullmatch(r"(\D*)(\d{1,9})(\D*)", names[column]) for column in pixels]
     found = [match for match in matches if match]
     places = {int(match[2]) for match in found}
@@ -142,7 +151,7 @@ def _label_and_pixels(
     stems = {c: _NUMBER.sub("0", names[c]) for c in columns if _NUMBER.search(names[c])}
     alike = Counter(stems.values())
     pixels = [column for column, stem in stems.items() if alike[stem] >= _FEWEST_PIXELS]
-    if flat_shape(len(pixels)):  # Named alike: pixel0, pixel1, …. Remarks may stand beside them.
+    if flat_shape(len(pixels)):  # The header names the pixels: pixel0, pixel1, and so on.
         others = sorted(set(columns) - set(pixels))
         if not others:
             raise NoLabelsError
@@ -168,7 +177,7 @@ def _label_and_pixels(
 
 
 def find_layout(rows: list[list[str]]) -> Layout:
-    """`rows` are the first non-empty rows, trimmed."""
+    """Find the layout from a table's first non-empty rows, each passed through `trimmed`."""
     header, start = _find_header(rows)
     body = [row for row in rows[start:] if row != header]
     if not body:
@@ -181,12 +190,12 @@ def find_layout(rows: list[list[str]]) -> Layout:
     body = [row + [""] * (width - len(row)) for row in body if usual <= len(row) <= width]
     names = [cell.strip().lstrip("# ").lower() for cell in header] or [""] * width
 
-    def matters(column: int) -> bool:
-        """Not a margin, and not a column that only numbers or names the rows."""
+    def holds_data(column: int) -> bool:
+        """False for an empty column, and for one that only numbers or names the rows."""
         if not names[column] and not any(row[column].strip() for row in body):
             return False
         is_index = header and _INDEX_NAMES.fullmatch(names[column])
         return not (is_index and len({row[column] for row in body}) == len(body))
 
-    label, pixels = _label_and_pixels(names, body, list(filter(matters, range(width))))
+    label, pixels = _label_and_pixels(names, body, list(filter(holds_data, range(width))))
     return Layout(start, header, width, label, _in_reading_order(names, pixels))

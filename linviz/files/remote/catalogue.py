@@ -1,6 +1,4 @@
-"""The data sets that linviz knows by name. Addresses and sums are those that Keras and
-torchvision use.
-"""
+"""The data sets that linviz knows by name, with Keras's and torchvision's URLs and checksums."""
 
 from dataclasses import dataclass
 
@@ -35,7 +33,7 @@ class Remote:
     mirrors: tuple[str, ...]
     files: tuple[RemoteFile, ...]
     classes: tuple[str, ...] = ()
-    """For formats that hold no class names."""
+    """The class names, if the files do not include them."""
 
     @property
     def size(self) -> int:
@@ -102,7 +100,7 @@ REMOTES = {
 
 
 def known_name(text: str) -> str | None:
-    """The catalogue's name for `CIFAR-10`, `cifar10` or `fashion_small`."""
+    """The catalogue's spelling of a name, ignoring case, `-` and `_`; None if it is unknown."""
 
     def bare(name: str) -> str:
         return name.lower().replace("-", "").replace("_", "")

@@ -13,7 +13,7 @@ from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Cancelled, Report, stage
 
 TIMEOUT = 20.0
-"""Seconds of silence after which a mirror is given up."""
+"""Seconds to wait for a mirror that sends nothing, before trying the next."""
 
 
 class DownloadError(LinvizError):
@@ -50,9 +50,10 @@ def _matches(path: Path, file: RemoteFile) -> bool:
 
 
 class _Transfer(threading.Thread):
-    """One file from one mirror. A thread of its own lets Cancel act at once, even on a stall.
+    """Downloads one file from one mirror.
 
-    It is also the progress bar that pooch expects.
+    It has its own thread, so that Cancel works at once even if the connection has stalled. It also
+    serves as pooch's progress bar, which needs `total`, `update`, `reset` and `close`.
     """
 
     def __init__(self, url: str, file: RemoteFile, folder: Path) -> None:
@@ -67,7 +68,7 @@ class _Transfer(threading.Thread):
         if self.abandoned:
             raise Cancelled
         if self.received > 2 * self._file.size + (1 << 20):
-            raise ValueError
+            raise ValueError  # Far too long to be the right file; `run` reports a wrong checksum.
 
     def reset(self) -> None:
         self.received = 0
@@ -76,7 +77,7 @@ class _Transfer(threading.Thread):
         self.received = self._file.size
 
     def run(self) -> None:
-        import pooch  # Imported here, because with requests it would slow every start.
+        import pooch  # Imported here, because pooch and requests would slow every start.
         import requests
 
         pooch.get_logger().setLevel(logging.WARNING)
@@ -98,7 +99,7 @@ class _Transfer(threading.Thread):
 
 
 def _fetch(url: str, file: RemoteFile, folder: Path, report: Report) -> str:
-    """Why it failed, or nothing."""
+    """Download one file. Returns why that failed, or an empty string on success."""
     transfer = _Transfer(url, file, folder)
     transfer.start()
     try:
@@ -113,17 +114,17 @@ def _fetch(url: str, file: RemoteFile, folder: Path, report: Report) -> str:
 
 
 def download(name: str, report: Report) -> Path:
-    """The folder with the set's files, each fetched if need be, and each matching its checksum."""
+    """Download any of the set's files that are missing or damaged, and return their folder."""
     remote, folder = REMOTES[name], make_folder(download_folder(name))
     done = 0
     for file in remote.files:
-        part = stage(report, done / remote.size, (done + file.size) / remote.size)
+        file_report = stage(report, done / remote.size, (done + file.size) / remote.size)
         done += file.size
         if _matches(folder / file.name, file):
             continue
         failures = []
         for mirror in remote.mirrors:
-            failure = _fetch(mirror + file.name, file, folder, part)
+            failure = _fetch(mirror + file.name, file, folder, file_report)
             if not failure:
                 break
             failures.append(f"{mirror}{file.name}: {failure}")
@@ -138,7 +139,10 @@ def download(name: str, report: Report) -> Path:
 
 
 def adopt(name: str, path: Path) -> None:
-    """Take a set's files from where the user saved them: their folder, or any one of them."""
+    """Copy files that the user downloaded by hand into the cache, if their checksums match.
+
+    `path` is their folder, or any one of them.
+    """
     remote, folder = REMOTES[name], make_folder(download_folder(name))
     beside, lacking = path if path.is_dir() else path.parent, []
     for file in remote.files:

@@ -1,4 +1,4 @@
-"""A folder, an archive or a single file, as one list of files that every reader can use."""
+"""Listing the files of a folder or an archive, so that readers can treat both alike."""
 
 import gzip
 import os
@@ -20,7 +20,7 @@ from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import TEST, TRAIN, VALIDATION, Skipped
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "@eadir", "__pycache__"}
+_SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "@eadir", "__pycache__"}
 _PART_WORDS = {
     **dict.fromkeys(("train", "training"), TRAIN),
     **dict.fromkeys(("val", "valid", "validation", "dev"), VALIDATION),
@@ -28,36 +28,38 @@ _PART_WORDS = {
 }
 
 
-def part_named(name: str) -> int | None:
-    """The split that a name such as `Train`, `seg_test` or `mnist_val.csv` speaks of."""
+def part_in_name(name: str) -> int | None:
+    """The part (TRAIN, VALIDATION or TEST) in a name such as `seg_test` or `mnist_val.csv`."""
     words = re.findall(r"t10k|[a-z]+", name.lower())
     return next((_PART_WORDS[word] for word in reversed(words) if word in _PART_WORDS), None)
 
 
-def family(name: str) -> str:
-    """A name without its split: what `seg_train` and `seg_test` share."""
-    return "-".join(w for w in re.findall(r"[a-z0-9]+", name.lower()) if part_named(w) is None)
+def without_part(name: str) -> str:
+    """The name without its word for the part: `seg` for both `seg_train` and `seg_test`."""
+    return "-".join(w for w in re.findall(r"[a-z0-9]+", name.lower()) if part_in_name(w) is None)
 
 
 def printable(name: str) -> str:
-    """A file system name that any text file or terminal can hold."""
+    """A file name with its undecodable bytes replaced, so that it can be printed and saved."""
     return name.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    parts: tuple[str, ...]
-    """The path below the source."""
+class FileEntry:
+    """One file, on the disk or inside an archive."""
+
+    segments: tuple[str, ...]
+    """The folder names and the file name, relative to the listed folder or archive."""
     size: int
     open: Callable[[], IO[bytes]]
 
     @property
     def name(self) -> str:
         """The file's name in lower case, for matching."""
-        return self.parts[-1].lower()
+        return self.segments[-1].lower()
 
     def __str__(self) -> str:
-        return "/".join(self.parts)
+        return "/".join(self.segments)
 
     def read(self) -> bytes:
         with self.open() as stream:
@@ -65,7 +67,10 @@ class Entry:
 
     @contextmanager
     def unpacked(self) -> Iterator[IO[bytes]]:
-        """The content, through gzip if need be. Browsers unpack files and keep their names."""
+        """Open the file, and decompress it if it is gzipped.
+
+        The first bytes decide, because browsers may unpack a download and keep its .gz name.
+        """
         with self.open() as stream:
             packed = stream.read(2) == b"\x1f\x8b"
             stream.seek(0)
@@ -73,57 +78,63 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Source:
+class FileListing:
+    """The files found in a folder or an archive, or a single file."""
+
     name: str
-    entries: list[Entry]
+    entries: list[FileEntry]
     skipped: list[Skipped]
     chosen: str = ""
-    """The file that the user pointed at, in lower case, if they did not point at the whole."""
+    """If the user opened one file of the set instead of its folder, that name in lower case."""
 
 
-def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _LITTER
+def _is_hidden_or_system(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FILES
 
 
-def file_entry(path: str | Path, parts: tuple[str, ...]) -> Entry:
-    return Entry(parts, os.path.getsize(path), lambda: open(path, "rb"))
+def file_entry(path: str | Path, segments: tuple[str, ...]) -> FileEntry:
+    return FileEntry(segments, os.path.getsize(path), lambda: open(path, "rb"))
 
 
-def folder_source(root: Path, report: Report, deep: bool = True, chosen: str = "") -> Source:
-    entries: list[Entry] = []
+def list_folder(
+    root: Path, report: Report, recursive: bool = True, chosen: str = ""
+) -> FileListing:
+    entries: list[FileEntry] = []
     skipped: list[Skipped] = []
 
     def visit(folder: str, above: tuple[str, ...], ancestors: frozenset[str]) -> None:
         real = os.path.realpath(folder)
-        if real in ancestors:  # A link that leads back up.
+        if real in ancestors:  # A symbolic link to a parent folder would loop for ever.
             return
         for item in list(os.scandir(folder)):
-            if _is_litter(item.name):
+            if _is_hidden_or_system(item.name):
                 continue
-            parts = (*above, printable(item.name))
+            segments = (*above, printable(item.name))
             try:
                 if item.is_file():
-                    entries.append(file_entry(item.path, parts))
+                    entries.append(file_entry(item.path, segments))
                 elif not item.is_dir():
-                    skipped.append(Skipped("/".join(parts), "it is a broken link or not a file"))
-                elif deep:
-                    visit(item.path, parts, ancestors | {real})
+                    skipped.append(Skipped("/".join(segments), "it is a broken link or not a file"))
+                elif recursive:
+                    visit(item.path, segments, ancestors | {real})
             except OSError as error:
-                skipped.append(Skipped("/".join(parts), cause(error)))
+                skipped.append(Skipped("/".join(segments), cause(error)))
             if len(entries) % 500 == 0:
                 report(0, f"Looking through {len(entries):,} files")
                 limits.check_amount(len(entries), 0)
 
     visit(str(root), (), frozenset())
-    return Source(printable(root.name), sorted(entries, key=lambda e: e.parts), skipped, chosen)
+    return FileListing(
+        printable(root.name), sorted(entries, key=lambda e: e.segments), skipped, chosen
+    )
 
 
-def _member_parts(name: str) -> tuple[str, ...] | None:
-    parts = tuple(printable(part) for part in re.split(r"[/\\]", name) if part not in ("", "."))
-    return None if not parts or any(map(_is_litter, parts)) else parts
+def _member_segments(name: str) -> tuple[str, ...] | None:
+    segments = tuple(printable(part) for part in re.split(r"[/\\]", name) if part not in ("", "."))
+    return None if not segments or any(map(_is_hidden_or_system, segments)) else segments
 
 
-def _zip_entries(path: Path, stack: ExitStack) -> list[Entry]:
+def _zip_entries(path: Path, stack: ExitStack) -> list[FileEntry]:
     try:
         archive = stack.enter_context(zipfile.ZipFile(path, metadata_encoding="utf-8"))
     except UnicodeDecodeError:
@@ -134,14 +145,18 @@ def _zip_entries(path: Path, stack: ExitStack) -> list[Entry]:
     if any(member.flag_bits & 1 for member in members):
         raise BadFileError("it needs a password. Unpack it and open the folder")
     return [
-        Entry(parts, member.file_size, partial(archive.open, member))
+        FileEntry(segments, member.file_size, partial(archive.open, member))
         for member in members
-        if (parts := _member_parts(member.filename))
+        if (segments := _member_segments(member.filename))
     ]
 
 
 def _check_tar_end(rest: IO[bytes], packed: int) -> None:
-    """tarfile takes a damaged or missing header for the end, and stops short of the checksum."""
+    """Check that only zero padding follows the last file.
+
+    tarfile treats a damaged or missing header as the end of the archive, and stops before the
+    compressed stream's checksum. Reading the rest detects both kinds of damage.
+    """
     padding = 0
     while block := rest.read(1 << 20):
         padding += len(block)
@@ -152,10 +167,12 @@ def _check_tar_end(rest: IO[bytes], packed: int) -> None:
         raise BadFileError("it is cut short")
 
 
-def _tar_entries(path: Path, stack: ExitStack, report: Report) -> tuple[list[Entry], list[Skipped]]:
-    """A packed tar can only be read front to back, so its files wait in a temporary folder."""
+def _tar_entries(
+    path: Path, stack: ExitStack, report: Report
+) -> tuple[list[FileEntry], list[Skipped]]:
+    """Unpack into a temporary folder, because a compressed tar can only be read in order."""
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="linviz-")))
-    entries: list[Entry] = []
+    entries: list[FileEntry] = []
     skipped: list[Skipped] = []
     packed, unpacked = path.stat().st_size, 0
     if not tarfile.is_tarfile(path):
@@ -166,22 +183,22 @@ def _tar_entries(path: Path, stack: ExitStack, report: Report) -> tuple[list[Ent
             unpacked += member.size + 512
             limits.check_expansion(packed, unpacked)
             limits.check_amount(len(entries), 0)
-            parts = _member_parts(member.name)
-            if parts and member.isfile():
-                copy = folder / str(len(entries))  # Never the member's own path.
+            segments = _member_segments(member.name)
+            if segments and member.isfile():
+                copy = folder / str(len(entries))  # The member's own path could be unsafe.
                 with copy.open("wb") as target:
                     shutil.copyfileobj(cast(IO[bytes], archive.extractfile(member)), target)
-                entries.append(file_entry(copy, parts))
-            elif parts and not member.isdir():
-                skipped.append(Skipped("/".join(parts), "it is a link, not a file"))
+                entries.append(file_entry(copy, segments))
+            elif segments and not member.isdir():
+                skipped.append(Skipped("/".join(segments), "it is a link, not a file"))
         _check_tar_end(cast(IO[bytes], archive.fileobj), packed)
     return entries, skipped
 
 
-def archive_source(path: Path, stack: ExitStack, report: Report) -> Source:
+def list_archive(path: Path, stack: ExitStack, report: Report) -> FileListing:
     suffix = next(suffix for suffix in ARCHIVES if path.name.lower().endswith(suffix))
     entries, skipped = (
         (_zip_entries(path, stack), []) if suffix == ".zip" else _tar_entries(path, stack, report)
     )
-    entries.sort(key=lambda entry: entry.parts)
-    return Source(printable(path.name[: -len(suffix)]), entries, skipped)
+    entries.sort(key=lambda entry: entry.segments)
+    return FileListing(printable(path.name[: -len(suffix)]), entries, skipped)
