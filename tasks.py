@@ -2,7 +2,8 @@
 """Usage: python3 tasks.py TASK [ARGUMENTS]
 
   run [ARGUMENTS]    open the window, or run a linviz command
-  test [ARGUMENTS]   run the tests; arguments go to pytest
+  test [ARGUMENTS]   run the tests in parallel; arguments go to pytest, and
+                     -s or -n0 keeps the tests in one process
   lint               check style, format, types and the direction of imports
   package            build the app into dist/
   bench [ARGUMENTS]  run the benchmarks
@@ -13,7 +14,7 @@ Each task first installs what it needs into .venv, beside this file.
 
 import sys
 
-# Before anything that an older Python could stumble over.
+# Checked before the other imports, which may fail on an older Python.
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("linviz needs Python 3.11 or newer, and this is Python " + sys.version.split()[0])
 
@@ -40,16 +41,24 @@ EXTRAS = {
     "screenshots": set(),
 }
 
+# A worker for each core, but at most four, since each holds its own windows and data sets.
+# The user's arguments come after these, and so override them.
+PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")
+
 
 def python(*arguments: str, folder: Path = ROOT) -> None:
     subprocess.run([PYTHON, *arguments], cwd=folder, check=True)
 
 
 def prepare(extras: set[str]) -> None:
-    """The stamp holds a digest of what the installation rests on, then the extras installed."""
+    """Install linviz and `extras` into .venv, unless they are there already.
+
+    A stamp file records a hash of pyproject.toml and the checkout's path, then the extras
+    installed.
+    """
     stamp = VENV / "linviz-installed.txt"
     digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
-    # It may be new, its making may have been cut short, or its Python may have been removed.
+    # Create the environment if it is missing or half made, or if its Python has been removed.
     if not (PYTHON.exists() and shutil.which("pip", path=PROGRAMS)):
         venv.create(VENV, clear=not PYTHON.exists(), with_pip=True, symlinks=os.name != "nt")
     recorded = stamp.read_text().split() if stamp.exists() else []
@@ -63,10 +72,10 @@ def prepare(extras: set[str]) -> None:
 
 
 def perform(task: str, arguments: list[str]) -> None:
-    if task == "run":  # In the caller's folder, where relative paths have their meaning.
+    if task == "run":  # Stay in the caller's folder, so that relative paths work.
         python("-P", "-m", "linviz", *arguments, folder=Path.cwd())
     elif task == "test":
-        python("-m", "pytest", *arguments)
+        python("-m", "pytest", *PARALLEL, *arguments)
     elif task == "lint":
         python("-m", "ruff", "check")
         python("-m", "ruff", "format", "--check")
@@ -92,7 +101,7 @@ def main(arguments: list[str]) -> int:
             system.provide(system.missing(freezing=task == "package"))
         prepare(EXTRAS[task])
         perform(task, arguments[1:])
-    except subprocess.CalledProcessError as error:  # The program has said why.
+    except subprocess.CalledProcessError as error:  # The program has printed its own error.
         return error.returncode
     except KeyboardInterrupt:
         return 130

@@ -8,6 +8,12 @@ from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+# Parallel workers already use every core, so each gets one BLAS thread. BLAS reads these when
+# NumPy is first imported, which must therefore come later.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
 settings.register_profile(
     "quick",
     derandomize=True,
@@ -17,6 +23,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """With -s, start no workers, because what they print is never shown."""
+    return 0 if config.getoption("capture") == "no" else None
 
 
 @pytest.fixture(autouse=True)

@@ -33,6 +33,29 @@ def test_it_installs_again_only_for_a_new_extra_or_a_changed_project(
     assert targets == [".", ".[test]", ".[lint]", ".[lint]", ".[test]"]
 
 
+@pytest.mark.parametrize(
+    ("arguments", "workers"),
+    [([], 2), (["-n0"], 0), (["-s"], 0), (["-xsv"], 0), (["-rs"], 2), (["-n", "3"], 3)],
+)
+def test_tests_run_in_parallel_unless_debugging(monkeypatch, arguments, workers):
+    commands = []
+    monkeypatch.setattr(tasks, "python", lambda *command: commands.append(command))
+    tasks.perform("test", arguments)
+    # pytest parses the real command, and stops before it starts a worker or a test.
+    script = """
+import sys, pytest
+class Stop:
+    def pytest_cmdline_main(self, config):
+        print(len(config.option.tx))
+        return 0
+pytest.main(sys.argv[1:], [Stop()])
+"""
+    monkeypatch.setenv("PYTEST_XDIST_AUTO_NUM_WORKERS", "2")
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
+    command = [sys.executable, "-c", script, *commands[0][2:]]
+    assert int(subprocess.check_output(command, cwd=tasks.ROOT)) == workers
+
+
 def test_an_old_python_is_refused(monkeypatch):
     monkeypatch.setattr(sys, "version_info", (3, 10, 12))
     with pytest.raises(SystemExit, match=r"needs Python 3\.11 or newer"):
