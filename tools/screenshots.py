@@ -59,7 +59,7 @@ def main(cifar: str) -> None:
         validate.show_page("sweep")
     session.searches.start_sweep()
     shoot(window, "validate")
-    window.set_scheme("dark")
+    window.appearance.set_scheme("dark")
     bench.show_workspace("plane")
     session.plane.change(shape="ring", classes=3, terms="quadratic")
     for _ in range(1_500):

@@ -35,7 +35,8 @@ def start(window):
 
 def finish(window):
     dialogs = [[d.message.text(), d.details.toPlainText()] for d in window.findChildren(Details)]
-    print(json.dumps(dict(title=window.windowTitle(), scheme=window.scheme, dialogs=dialogs)))
+    scheme = window.appearance.scheme
+    print(json.dumps(dict(title=window.windowTitle(), scheme=scheme, dialogs=dialogs)))
     app.closeAllWindows()
 
 def act(window):
@@ -98,7 +99,7 @@ NONSENSE = {
 )
 def test_damaged_settings_are_replaced(home, content):
     (home / "preferences.json").write_bytes(content)
-    assert visit("window.set_scheme('dark')")["dialogs"] == []
+    assert visit("window.appearance.set_scheme('dark')")["dialogs"] == []
     assert json.loads((home / "preferences.json").read_bytes())["theme"] == "dark"
 
 
@@ -135,7 +136,7 @@ def test_an_error_in_a_method_that_qt_calls_does_not_end_the_app(when):
 
 
 def test_check_passes_and_leaves_the_saved_state_alone(home, tmp_path):
-    visit("window.set_scheme('dark'); window.own.toolbar.step.click()")
+    visit("window.appearance.set_scheme('dark'); window.own.toolbar.step.click()")
 
     def saved():
         return {path: path.is_file() and path.read_bytes() for path in home.rglob("*")}

@@ -75,7 +75,7 @@ class Monkey:
 
     def act(self):
         window, pick = self.user.window, self.random.choice
-        bench = window.bench
+        bench, benches = window.bench, window.benches
         choices = {
             self.work_a_control: 700,
             bench.toolbar.train.click: 70,
@@ -86,8 +86,8 @@ class Monkey:
             lambda: window.exporter.data(bench.session, pick(list(DATA_EXPORTS))): 15,
             window.opener.save: 15,
             window.documents.revert: 5,
-            window.end_tour if window.tour else window.start_tour: 40 if window.tour else 3,
-            lambda: window.set_scheme(pick(["light", "dark"])): 2,
+            benches.end_tour if benches.tour else benches.start_tour: 40 if benches.tour else 3,
+            lambda: window.appearance.set_scheme(pick(["light", "dark"])): 2,
             lambda: window.resize(*pick([(800, 520), (1280, 720), (1920, 1080)])): 6,
             self.restart: 2.5,
         }

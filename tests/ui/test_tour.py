@@ -7,7 +7,7 @@ def test_the_whole_tour_leaves_the_users_work_as_it_was(user, mirror):
     run = user.train()
     user.click_cell(user.browser.grid, 3)
     user.click(user.bench.notices.shown["welcome"].buttons["Take the tour"])
-    bench = user.window.tour
+    bench = user.window.benches.tour
     for number, step in enumerate(read_steps(), 1):
         assert bench.heading.text() == f"{number} of 10: {step.title}"
         assert bench.task.text().startswith("Predict: ")
@@ -16,14 +16,14 @@ def test_the_whole_tour_leaves_the_users_work_as_it_was(user, mirror):
         assert re.search(r"\d", bench.task.text())
         assert bench.task.text().startswith(step.answer.split("{")[0])
         user.click(bench.next)
-    assert user.window.tour is None
+    assert user.window.benches.tour is None
     assert (user.session.training.runs, user.session.query.index) == ({1: run}, 403)
     assert (user.session.data.scoreboard.looks, mirror.asked) == (0, [])
 
 
 def test_the_tours_figure_is_what_the_learner_gets_by_trying(user):
     user.shortcut("F1")
-    bench = user.window.tour
+    bench = user.window.benches.tour
     bench.tour.go([step.name for step in read_steps()].index("templates"))
     user.settle()
     user.slide(bench.toolbar.speed, 1)

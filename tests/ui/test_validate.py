@@ -56,12 +56,12 @@ def test_a_cell_of_the_sweep_opens_as_the_same_run(user):
     user.go_to("validate", "sweep")
     pane = user.pane("Learning rate × λ")
     user.click(pane.start)
-    assert "…" not in [pane.matrix.entry(*divmod(at, 5)).text for at in range(25)]
+    assert "…" not in [pane.matrix.cells.cell(*divmod(at, 5)).text for at in range(25)]
     assert user.pane("Templates along λ").rows.count == 50
     user.click_cell(pane.matrix, 7)
     run = user.session.training.run
-    assert f"{run.validation_accuracy:.1%}" == pane.matrix.entry(1, 2).text
-    assert pane.matrix.across[2] == f"λ {run.plan.reg:g}"
+    assert f"{run.validation_accuracy:.1%}" == pane.matrix.cells.cell(1, 2).text
+    assert pane.matrix.cells.columns[2] == f"λ {run.plan.reg:g}"
 
 
 def test_a_sweep_can_be_cancelled(user):
@@ -98,7 +98,7 @@ def test_a_cell_of_the_confusion_matrix_shows_exactly_its_images(user, clothes):
     user.click(pane.sources.buttons["knn"])
     guess = KNeighborsClassifier(1, p=1).fit(*flat(clothes, "train")).predict(x)
     wanted = confusion_matrix(y, guess)
-    shown = [[pane.matrix.entry(row, at).text for at in range(10)] for row in range(10)]
+    shown = [[pane.matrix.cells.cell(row, at).text for at in range(10)] for row in range(10)]
     assert shown == [[str(count or "·") for count in row] for row in wanted]
     true, other = divmod(int((wanted * (1 - np.eye(10))).argmax()), 10)
     user.click_cell(pane.matrix, 11 * true + other)

@@ -24,5 +24,5 @@ def test_every_override_of_a_qt_method_is_guarded():
         for cls in vars(importlib.import_module(found.name)).values():
             if isinstance(cls, type) and cls.__module__ == found.name:
                 methods |= {f"{cls.__name__}.{name}": vars(cls)[name] for name in overrides(cls)}
-    assert "Pane.showEvent" in methods
+    assert "Card.showEvent" in methods
     assert [name for name, method in methods.items() if not hasattr(method, "__wrapped__")] == []

@@ -7,6 +7,7 @@ from shiboken6 import Shiboken
 
 from linviz.ui.app.dialogs import Details
 from linviz.ui.widgets import theme
+from linviz.ui.widgets.accessible import PaintedText
 from linviz.ui.widgets.layouts import Split, tab_stops
 from linviz.ui.widgets.paint import from_image
 from linviz.version import __version__
@@ -36,7 +37,7 @@ def clipped(widget):
 @pytest.mark.parametrize("text_size", [1.0, 1.6])
 def test_every_control_is_in_view_and_explains_itself(user, text_size):
     user.train()
-    user.window.set_text_size(text_size)
+    user.window.appearance.set_text_size(text_size)
     for place in PLACES:
         user.go_to(*place)
         assert user.window.size().toTuple() == (1280, 720)
@@ -46,6 +47,7 @@ def test_every_control_is_in_view_and_explains_itself(user, text_size):
             assert not clipped(widget), (place, name)
             assert widget.height() >= (40 if isinstance(widget, QAbstractScrollArea) else 16), name
         lines = [w for w in user.bench.findChildren(QLabel) if w.isVisible() and not w.wordWrap()]
+        lines = [w for w in lines if not isinstance(w, PaintedText)]  # These shrink to fit.
         assert [w.text() for w in lines if w.width() < w.sizeHint().width()] == [], place
 
 
@@ -111,7 +113,7 @@ def test_sizes_and_theme_are_remembered_until_the_layout_is_reset(start, home, c
     user.window.close()
     again = start(home)
     restored = again.bench.findChild(Split, "explore")
-    assert (restored.shares, again.window.text_size) == (split.shares, 1.1)
+    assert (restored.shares, again.window.appearance.text_size) == (split.shares, 1.1)
     assert from_image(again.pane("Accuracy").plot.grab().toImage()).mean() < 60
     again.menu("View", "Theme", "Light")
     assert from_image(again.pane("Accuracy").plot.grab().toImage()).mean() > 200

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QTableView
 
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.preferences import Preferences
@@ -78,8 +78,14 @@ class User:
         self.settle() if wait else self.qtbot.wait(1)
 
     def click_cell(self, grid, index):
-        grid.reveal(index)
-        self.click(grid, grid.area_of(index).center())
+        """Cells are counted row by row."""
+        if isinstance(grid, QTableView):
+            cell = grid.model().index(*divmod(index, grid.model().columnCount()))
+            grid.scrollTo(cell)
+            self.click(grid, grid.visualRect(cell).center())
+        else:
+            grid.reveal(index)
+            self.click(grid, grid.area_of(index).center())
 
     def tick(self, box):
         self.click(box, QPoint(8, box.height() // 2))

@@ -1,19 +1,20 @@
-"""The menu bar, with the platform's shortcuts."""
+"""The menus and their shortcuts. Commands act on the workbench in view when they are given."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
+from linviz.state.documents import Documents
 from linviz.ui.app import dialogs
-from linviz.ui.app.exporting import DATA_EXPORTS
+from linviz.ui.app.appearance import Appearance
+from linviz.ui.app.benches import Benches
+from linviz.ui.app.exporting import DATA_EXPORTS, Exporter
+from linviz.ui.app.opening import Opener
 from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.widgets import theme
-
-if TYPE_CHECKING:
-    from linviz.ui.app.window import Window
 
 _Key = QKeySequence.StandardKey
 
@@ -22,7 +23,8 @@ def _add(menu: QMenu, title: str, act: Callable[[], object], *keys: str | _Key) 
     action = menu.addAction(title)
     action.triggered.connect(lambda: act())
     bound = [[QKeySequence(k)] if isinstance(k, str) else QKeySequence.keyBindings(k) for k in keys]
-    unique = {each.toString(): each for some in bound for each in some}  # Twice would be ambiguous.
+    # Qt ignores a shortcut that is bound twice, even to the same action.
+    unique = {each.toString(): each for some in bound for each in some}
     action.setShortcuts(list(unique.values()))
     return action
 
@@ -32,9 +34,9 @@ def _filled_on_opening(menu: QMenu, fill: Callable[[QMenu], object]) -> None:
     menu.aboutToShow.connect(lambda: fill(menu))
 
 
-def _file_menu(menu: QMenu, window: "Window") -> None:
-    opener, documents = window.opener, window.documents
-
+def fill_file_menu(
+    menu: QMenu, benches: Benches, documents: Documents, opener: Opener, exporter: Exporter
+) -> None:
     def recent(sub: QMenu) -> None:
         for place in documents.recent:
             _add(sub, place.replace("&", "&&"), partial(opener.open, place))
@@ -42,8 +44,8 @@ def _file_menu(menu: QMenu, window: "Window") -> None:
             sub.addAction("Nothing yet").setEnabled(False)
 
     def exports(sub: QMenu) -> None:
-        if pane := window.bench.focused_pane():
-            window.exporter.fill(sub, pane, tuple(DATA_EXPORTS))
+        if pane := benches.current.focused_pane():
+            exporter.fill(sub, pane, tuple(DATA_EXPORTS))
 
     _add(menu, "&Open File…", opener.open_file, _Key.Open)
     _add(menu, "Open &Folder…", opener.open_folder, "Ctrl+Shift+O")
@@ -59,67 +61,64 @@ def _file_menu(menu: QMenu, window: "Window") -> None:
     revert = _add(menu, "Re&vert to Saved", documents.revert)
     _filled_on_opening(menu.addMenu("&Export"), exports)
     menu.addSeparator()
-    _add(menu, "&Quit", window.close, _Key.Quit, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+    leave = _add(menu, "&Quit", lambda: benches.window().close(), _Key.Quit, "Ctrl+Q")
+    leave.setMenuRole(QAction.MenuRole.QuitRole)
     menu.aboutToShow.connect(lambda: locate.setEnabled(bool(documents.missing)))
     menu.aboutToShow.connect(lambda: revert.setEnabled(bool(documents.path and documents.modified)))
 
 
-def _edit_menu(menu: QMenu, window: "Window") -> None:
+def fill_edit_menu(menu: QMenu, benches: Benches, opener: Opener, exporter: Exporter) -> None:
     def copy() -> None:
-        if pane := window.bench.focused_pane():
-            window.exporter.copy(pane)
+        if pane := benches.current.focused_pane():
+            exporter.copy(pane)
 
     def paste() -> None:
         if content := QApplication.clipboard().mimeData():
-            window.opener.take(content, window.bench.session)
+            opener.take(content, benches.current.session)
 
     _add(menu, "&Copy Pane as a Picture", copy, _Key.Copy)
     _add(menu, "&Paste a Picture as the Query", paste, _Key.Paste)
     menu.addSeparator()
-    _add(menu, "&Back", lambda: window.bench.session.query.go(-1), _Key.Back)
-    _add(menu, "&Forward", lambda: window.bench.session.query.go(1), _Key.Forward)
+    _add(menu, "&Back", lambda: benches.current.session.query.go(-1), _Key.Back)
+    _add(menu, "&Forward", lambda: benches.current.session.query.go(1), _Key.Forward)
 
 
-def _view_menu(menu: QMenu, window: "Window") -> None:
+def fill_view_menu(menu: QMenu, benches: Benches, appearance: Appearance) -> None:
+    def show_workspace(name: str) -> None:
+        benches.current.show_workspace(name)
+
+    def enlarge_pane() -> None:
+        benches.current.toggle_enlarged(benches.current.focused_pane())
+
+    def toggle_full_screen() -> None:
+        window = benches.window()
+        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
     for number, (name, (title, _)) in enumerate(WORKSPACES.items(), 1):
-        _add(menu, title, lambda n=name: window.bench.show_workspace(n), f"Ctrl+{number}")  # type: ignore[misc]
+        _add(menu, title, partial(show_workspace, name), f"Ctrl+{number}")
     menu.addSeparator()
-    _add(menu, "&Next Pane", lambda: window.bench.focus_next_pane(), "F6")
-    _add(
-        menu,
-        "&Enlarge Pane",
-        lambda: window.bench.toggle_enlarged(window.bench.focused_pane()),
-        "Ctrl+E",
-    )
-    _add(menu, "&Full Screen", window.toggle_full_screen, _Key.FullScreen, "F11")
-    _add(menu, "&Reset Layout", window.reset_layout)
+    _add(menu, "&Next Pane", lambda: benches.current.focus_next_pane(), "F6")
+    _add(menu, "&Enlarge Pane", enlarge_pane, "Ctrl+E")
+    _add(menu, "&Full Screen", toggle_full_screen, _Key.FullScreen, "F11")
+    _add(menu, "&Reset Layout", benches.reset_layout)
     menu.addSeparator()
-    _add(
-        menu,
-        "&Larger Text",
-        lambda: window.set_text_size(window.text_size + 0.1),
-        _Key.ZoomIn,
-        "Ctrl+=",
-    )
-    _add(menu, "&Smaller Text", lambda: window.set_text_size(window.text_size - 0.1), _Key.ZoomOut)
-    _add(menu, "N&ormal Text", lambda: window.set_text_size(1.0), "Ctrl+0")
+    _add(menu, "&Larger Text", appearance.enlarge_text, _Key.ZoomIn, "Ctrl+=")
+    _add(menu, "&Smaller Text", appearance.shrink_text, _Key.ZoomOut)
+    _add(menu, "N&ormal Text", partial(appearance.set_text_size, 1.0), "Ctrl+0")
     themes, exclusive = menu.addMenu("&Theme"), QActionGroup(menu)
     for scheme, title in theme.SCHEMES.items():
-        action = exclusive.addAction(_add(themes, title, partial(window.set_scheme, scheme)))
+        action = exclusive.addAction(_add(themes, title, partial(appearance.set_scheme, scheme)))
         action.setCheckable(True)
-        action.setChecked(scheme == window.scheme)
+        action.setChecked(scheme == appearance.scheme)
 
 
-def build_menus(window: "Window") -> None:
-    bar = window.menuBar()
-    _file_menu(bar.addMenu("&File"), window)
-    _edit_menu(bar.addMenu("&Edit"), window)
-    _view_menu(bar.addMenu("&View"), window)
-    menu = bar.addMenu("&Train")
-    _add(menu, "&Train or Pause", lambda: window.bench.toolbar.train.click(), "Ctrl+T")
-    _add(menu, "&Step", lambda: window.bench.toolbar.step.click(), "Ctrl+.")
-    _add(menu, "&Reset", lambda: window.bench.toolbar.reset.click(), "Ctrl+R")
-    menu = bar.addMenu("&Help")
-    _add(menu, "&Guided Tour", window.start_tour, "F1")
-    about = _add(menu, "&About linviz", lambda: dialogs.about(window))
+def fill_train_menu(menu: QMenu, benches: Benches) -> None:
+    _add(menu, "&Train or Pause", lambda: benches.current.toolbar.train.click(), "Ctrl+T")
+    _add(menu, "&Step", lambda: benches.current.toolbar.step.click(), "Ctrl+.")
+    _add(menu, "&Reset", lambda: benches.current.toolbar.reset.click(), "Ctrl+R")
+
+
+def fill_help_menu(menu: QMenu, benches: Benches) -> None:
+    _add(menu, "&Guided Tour", benches.start_tour, "F1")
+    about = _add(menu, "&About linviz", lambda: dialogs.about(benches.window()))
     about.setMenuRole(QAction.MenuRole.AboutRole)

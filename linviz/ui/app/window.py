@@ -1,8 +1,8 @@
 """The main window: the user's workbench, or the tour's, under one menu bar."""
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QMainWindow
 
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.library import Location
@@ -10,12 +10,13 @@ from linviz.files.preferences import Preferences
 from linviz.files.remote.catalogue import REMOTES
 from linviz.state.documents import Documents
 from linviz.state.session import Session
+from linviz.ui.app import menus
+from linviz.ui.app.appearance import Appearance
+from linviz.ui.app.benches import Benches
 from linviz.ui.app.dialogs import FilePicker
 from linviz.ui.app.exporting import Exporter
-from linviz.ui.app.menus import build_menus
 from linviz.ui.app.notices import Offer
 from linviz.ui.app.opening import Opener
-from linviz.ui.app.tour import TourBench
 from linviz.ui.app.workbench import Workbench
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.overrides import guarded
@@ -24,84 +25,57 @@ from linviz.ui.widgets.overrides import guarded
 @guarded
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences, drafts: Drafts, place: str | None = None) -> None:
-        """It opens `place` or, without one, goes on where the last start left off."""
+        """Opens `place`. Without one, it restores the work that was open last time."""
         super().__init__()
         self._preferences = preferences
         self.session = Session(self)
         self.documents = Documents(self.session, preferences, drafts)
-        # The data is read while the widgets are built, and the style sheet comes after them.
+        # This comes first, so that the data loads in the background while the widgets are built.
         self.documents.open(place) if place else self.documents.resume()
-        self.scheme = preferences.get("theme", "system")
-        self.text_size = theme.text_size_near(preferences.get("text_size", 1.0))
-        theme.choose(self.scheme, self.text_size)
+        self.appearance = Appearance(self, preferences)
         self.own = Workbench(self.session, preferences.get("panes", {}))
-        self.tour: TourBench | None = None
+        self.benches = Benches(self.own)
         self.picker = FilePicker(self, preferences)
         self.exporter = Exporter(self.picker)
         self.opener = Opener(self, self.session, self.documents, self.picker, self.own.notices)
-        self._benches = QStackedWidget()
-        self._benches.addWidget(self.own)
-        self.setCentralWidget(self._benches)
+        self.setCentralWidget(self.benches)
         self.setWindowIcon(theme.icon("linviz"))
         self.setAcceptDrops(True)
         self.setMinimumSize(800, 520)
-        build_menus(self)
-        self.own.export_wanted.connect(self.exporter.offer)
+        self._build_menus()
+        self.benches.export_wanted.connect(self.exporter.offer)
+        self.benches.tour_started.connect(self._dismiss_welcome)
+        self.benches.layout_reset.connect(self._reset_size)
         self.own.toolbar.data_wanted.connect(self.opener.pick)
         self.documents.changed.connect(self._show_title)
-        self.documents.opened.connect(self.end_tour)
-        self.session.failed.connect(self.end_tour)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self.documents.opened.connect(self.benches.end_tour)
+        self.session.failed.connect(self.benches.end_tour)
         self._show_title()
         self._welcome()
-        self._restyle()
+        self.appearance.apply()
         stored = preferences.get("geometry", "").encode(errors="replace")
         if not self.restoreGeometry(QByteArray.fromBase64(stored)):
-            self._size_as_designed()
+            self._use_default_size()
         self.own.browser.grid.setFocus()
 
     @property
     def bench(self) -> Workbench:
-        """The one in view."""
-        return self.tour or self.own
+        """The workbench in view: the tour's while it lasts, and otherwise `own`."""
+        return self.benches.current
 
-    def set_scheme(self, scheme: str) -> None:
-        self.scheme = scheme
-        self._restyle()
+    def _build_menus(self) -> None:
+        add, benches = self.menuBar().addMenu, self.benches
+        menus.fill_file_menu(add("&File"), benches, self.documents, self.opener, self.exporter)
+        menus.fill_edit_menu(add("&Edit"), benches, self.opener, self.exporter)
+        menus.fill_view_menu(add("&View"), benches, self.appearance)
+        menus.fill_train_menu(add("&Train"), benches)
+        menus.fill_help_menu(add("&Help"), benches)
 
-    def set_text_size(self, size: float) -> None:
-        self.text_size = theme.text_size_near(size)
-        self._restyle()
-
-    def toggle_full_screen(self) -> None:
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
-
-    def reset_layout(self) -> None:
-        self.bench.reset_layout()
+    def _reset_size(self) -> None:
         if not (self.isMaximized() or self.isFullScreen()):
-            self._size_as_designed()
+            self._use_default_size()
 
-    def start_tour(self) -> None:
-        if self.tour is None:
-            self._welcomed()
-            self.session.training.pause()
-            self.tour = TourBench(self.end_tour)
-            self.tour.export_wanted.connect(self.exporter.offer)
-            self._benches.setCurrentIndex(self._benches.addWidget(self.tour))
-            self.tour.next.setFocus()
-
-    def end_tour(self) -> None:
-        if tour := self.tour:
-            self.tour = None
-            tour.session.close()
-            self._benches.removeWidget(tour)
-            tour.deleteLater()
-            self.own.browser.grid.setFocus()
-
-    def _restyle(self) -> None:
-        theme.apply(self.scheme, self.text_size)
-
-    def _size_as_designed(self) -> None:
+    def _use_default_size(self) -> None:
         room = self.screen().availableGeometry()
         self.resize(room.size() * 0.9)
         if room.height() < 900:
@@ -119,21 +93,23 @@ class Window(QMainWindow):
         if self._preferences.get("welcomed", False):
             return
         offers: list[Offer] = [
-            ("Take the tour", "Ten short steps. It is also under Help.", self.start_tour)
+            ("Take the tour", "Ten short steps. It is also under Help.", self.benches.start_tour)
         ]
         words = "New here? The tour follows the lecture in ten short steps."
         if Location("cifar10").needs_download:
             title = f"Get CIFAR-10 ({REMOTES['cifar10'].megabytes})"
             offers.append((title, "Download the lecture's colour photos, once.", self._get_cifar))
             words += " The lecture's own images are CIFAR-10."
-        self.own.notices.post("welcome", words, offers).dismiss.clicked.connect(self._welcomed)
+        self.own.notices.post("welcome", words, offers).dismiss.clicked.connect(
+            self._dismiss_welcome
+        )
 
-    def _welcomed(self) -> None:
+    def _dismiss_welcome(self) -> None:
         self._preferences.set(welcomed=True)
         self.own.notices.drop("welcome")
 
     def _get_cifar(self) -> None:
-        self._welcomed()
+        self._dismiss_welcome()
         self.opener.pick("cifar10")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -151,12 +127,12 @@ class Window(QMainWindow):
         self.opener.take(event.mimeData(), self.bench.session)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.end_tour()
+        self.benches.end_tour()
         self.documents.close()
         self._preferences.set(
             geometry=bytes(self.saveGeometry().toBase64().data()).decode(),
             panes=self.own.shares(),
-            theme=self.scheme,
-            text_size=self.text_size,
+            theme=self.appearance.scheme,
+            text_size=self.appearance.text_size,
         )
         super().closeEvent(event)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPain
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described, tooltip
 from linviz.ui.widgets.overrides import guarded
 
@@ -52,6 +53,7 @@ class Cells(QAbstractScrollArea):
 
     def show_cells(self, count: int, message: str = "") -> None:
         self.count, self.message = count, message
+        expose_message(self, "" if count else message)
         self._fit()
         self.viewport().update()
 

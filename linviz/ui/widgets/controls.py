@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.accessible import PaintedText
 from linviz.ui.widgets.layouts import row
 from linviz.ui.widgets.overrides import guarded
 
@@ -37,6 +38,7 @@ def tooltip(words: str) -> str:
 def described(widget: W, name: str, tip: str) -> W:
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
+    widget.setProperty("tip", tip)  # For `expose_message`.
     widget.setToolTip(tooltip(tip))
     return widget
 
@@ -56,13 +58,13 @@ def label(words: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 @guarded
-class Caption(QWidget):
+class Caption(PaintedText):
     """A line of text that takes the room that is left, and never asks for more."""
 
     def __init__(self, words: str = "", width: int = 20, right: bool = False) -> None:
         super().__init__()
         self._words, self._tone, self._width, self._right = words, "muted", width, right
-        self.setSizePolicy(_Policy.Expanding, _Policy.Fixed)
+        self.setAccessibleName(words)
 
     def text(self) -> str:
         return self._words
@@ -70,6 +72,7 @@ class Caption(QWidget):
     def say(self, words: str, tone: str = "muted") -> None:
         if (words, tone) != (self._words, self._tone):
             self._words, self._tone = words, tone
+            self.setAccessibleName(words)
             self.setToolTip(tooltip(words))
             self.update()
 

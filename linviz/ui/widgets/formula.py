@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.accessible import PaintedText
 from linviz.ui.widgets.overrides import guarded
 
 _TOKEN = re.compile(r"\\frac|\\t\{[^}]*\}|[\d.]+|.")
@@ -80,6 +80,36 @@ def _typeset(source: str, pixels: int) -> _Box:
     return _sequence(_TOKEN.findall(source), pixels)
 
 
+def spoken(source: str) -> str:
+    """The formula in plain words, for a screen reader: `e^{s_j}` is "e to the power (s sub j)"."""
+    return " ".join(_speak_sequence(_TOKEN.findall(source)).split())
+
+
+def _speak_atom(tokens: list[str]) -> str:
+    token = tokens.pop(0)
+    if token == "{":
+        words = _speak_sequence(tokens).strip()
+        return words if words.isalnum() else f"({words})"
+    if token == "\\frac":
+        return f"{_speak_atom(tokens)} divided by {_speak_atom(tokens)}"
+    if token == "Σ" and tokens[:1] == ["_"]:
+        del tokens[0]
+        return f"sum over {_speak_atom(tokens)} of "
+    return token[3:-1] if token.startswith("\\t") else token
+
+
+def _speak_sequence(tokens: list[str]) -> str:
+    words = ""
+    while tokens and tokens[0] != "}":
+        if tokens[0] in "_^":
+            link = "sub" if tokens.pop(0) == "_" else "to the power"
+            words += f" {link} {_speak_atom(tokens)}"
+        else:
+            words += _speak_atom(tokens)
+    del tokens[:1]
+    return words
+
+
 def formula_width(source: str, size: float = 16) -> float:
     return _typeset(source, theme.px(size)).width
 
@@ -109,15 +139,16 @@ def draw_formula(
 
 
 @guarded
-class Formula(QWidget):
+class Formula(PaintedText):
     def __init__(self, height: int = 26) -> None:
         super().__init__()
         self.source, self._height = "", height
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def show_source(self, source: str) -> None:
-        self.source = source
-        self.update()
+        if source != self.source:
+            self.source = source
+            self.setAccessibleName(spoken(source))
+            self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(theme.px(100), theme.px(self._height))

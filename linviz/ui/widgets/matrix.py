@@ -1,114 +1,173 @@
-"""Grids with headings: coloured numbers, or one row of templates for each model."""
+"""A table of coloured numbers with row and column headings, such as a confusion matrix."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, QSize
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
-from linviz.learn.base.arrays import Bytes
 from linviz.ui.widgets import paint, theme
-from linviz.ui.widgets.cells import Cells
+from linviz.ui.widgets.accessible import expose_message
+from linviz.ui.widgets.controls import described, set_role
+from linviz.ui.widgets.matrix_model import Index, MatrixCell, MatrixModel
+from linviz.ui.widgets.overrides import guarded
+from linviz.ui.widgets.template_rows import TemplateRows
+
+__all__ = ["Entry", "Matrix", "TemplateRows"]
+Entry = MatrixCell
+
+_CHOOSING_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space
+_BY_TAB = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 
 
-class _Headed(Cells):
+@guarded
+class _Header(QHeaderView):
+    """Shrinks a long heading before it cuts it short, which Qt's own header does not."""
+
+    def __init__(self, orientation: Qt.Orientation) -> None:
+        super().__init__(orientation)
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setMinimumSectionSize(1)
+
+    def sizeHint(self) -> QSize:
+        """`Matrix` fixes the size, so Qt need not measure a thousand headings."""
+        return self.minimumSize()
+
+    def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
+        words = self.model().headerData(section, self.orientation())
+        if self.orientation() == Qt.Orientation.Horizontal:
+            paint.text(painter, QRectF(area), words, size=12)
+        else:
+            paint.text(painter, QRectF(area.adjusted(0, 0, -6, 0)), words, "text", paint.RIGHT, 12)
+
+
+@guarded
+class _CellDelegate(QStyledItemDelegate):
+    def __init__(self, cells: MatrixModel) -> None:
+        super().__init__(cells)
+        self._cells = cells
+        self.shows_cursor = False
+        """Only for the keyboard. After a click, the cursor would pass for a marked cell."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell, area = self._cells.cell(index.row(), index.column()), QRectF(option.rect)
+        inner = area.adjusted(1, 1, -1, -1)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint.box(painter, inner, "well", 3)
+        if cell.strength:
+            paint.box(painter, inner, theme.colour(cell.colour, cell.strength), 3)
+        ink = QColor("white") if cell.strength > 0.62 else "text"
+        size = min(17, max(12, area.height() / theme.px(4)))
+        paint.text(painter, inner, cell.text, ink, size=size, bold=cell.marked)
+        if cell.marked:
+            paint.outline(painter, inner.adjusted(1, 1, -1, -1), "text")
+        if self.shows_cursor and option.state & QStyle.StateFlag.State_HasFocus:
+            paint.outline(painter, inner, "text")
+
+
+@guarded
+class Matrix(QTableView):
+    """The cells share the room. Where that would make them too small to read, it scrolls."""
+
+    chosen = Signal(int)
+    """The cell that was clicked, or was under the cursor when Enter or Space was pressed."""
+
     def __init__(self, name: str, tip: str) -> None:
-        super().__init__(name, tip)
-        self.down: Sequence[str] = ()
-        """The rows' headings, each of one or more lines."""
-        self.across: Sequence[str] = ()
+        super().__init__()
+        self.cells, self.message = MatrixModel(self), ""
+        self._delegate = _CellDelegate(self.cells)
+        set_role(described(self, name, tip), "matrix")
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical))
+        self.setModel(self.cells)
+        self.setItemDelegate(self._delegate)
+        self.setShowGrid(False)
+        self.setCornerButtonEnabled(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.clicked.connect(self._choose)
 
-    def _heading_width(self) -> int:
-        metrics = QFontMetrics(theme.font(12))
-        lines = (line for heading in self.down for line in heading.split("\n"))
-        return min(max(map(metrics.horizontalAdvance, lines), default=0), theme.px(130)) + 14
-
-    def paint_headings(self, painter: QPainter) -> None:
-        shown, line = self.visible(), theme.px(16)
-        painter.setClipRect(QRectF(0, self.frozen.y(), self.width(), self.height()))
-        for row in {index // self.columns for index in shown}:
-            area, lines = self.area_of(row * self.columns), self.down[row].split("\n", 2)
-            top = area.center().y() - line * len(lines) / 2
-            for at, words in enumerate(lines):
-                place = QRectF(0, top + at * line, max(self.frozen.x(), area.x()) - 6, line)
-                paint.text(painter, place, words, "muted" if at else "text", paint.RIGHT, 12)
-        painter.setClipRect(QRectF(self.frozen.x(), 0, self.width(), self.height()))
-        for at in {index % self.columns for index in shown}:
-            area = self.area_of(at)
-            place = QRectF(area.x(), max(self.frozen.y(), area.y()) - line - 2, area.width(), line)
-            paint.text(painter, place, self.across[at], size=12)
-
-
-@dataclass(frozen=True)
-class Entry:
-    text: str
-    strength: float = 0.0
-    """From 0 to 1: how much of `colour` the cell gets."""
-    colour: str = "fill"
-    tip: str = ""
-    marked: bool = False
-
-
-class Matrix(_Headed):
-    def __init__(self, name: str, tip: str) -> None:
-        super().__init__(name, tip)
-        self.entry: Callable[[int, int], Entry] = lambda row, at: Entry("")
+    @property
+    def columns(self) -> int:
+        return len(self.cells.columns)
 
     def show_entries(
-        self, down: Sequence[str], across: Sequence[str], entry: Callable[[int, int], Entry]
+        self, rows: Sequence[str], columns: Sequence[str], cell: Callable[[int, int], MatrixCell]
     ) -> None:
-        self.down, self.across, self.entry = down, across, entry
-        self.show_cells(len(down) * len(across))
+        """`rows` and `columns` are the headings. `cell` is called only for the cells in view."""
+        self._show("", rows, columns, cell)
 
-    def arrange(self, room: QSize) -> None:
-        self.columns, self.frozen = (
-            max(1, len(self.across)),
-            QPointF(self._heading_width(), theme.px(20)),
-        )
-        width = (room.width() - self.frozen.x()) // self.columns
-        height = (room.height() - self.frozen.y()) // max(1, len(self.down))
-        width, height = max(width, theme.px(42)), max(min(height, 1.2 * width), theme.px(22))
-        self.first = QRectF(self.frozen.x(), self.frozen.y(), width, int(height))
+    def show_cells(self, _count: int, message: str) -> None:
+        """Empties the table, and says why."""
+        self._show(message, (), (), lambda row, column: MatrixCell(""))
 
-    def paint_cell(self, painter: QPainter, index: int, area: QRectF) -> None:
-        entry, inner = self.entry(*divmod(index, self.columns)), area.adjusted(1, 1, -1, -1)
-        paint.box(painter, inner, "well", 3)
-        paint.box(painter, inner, theme.colour(entry.colour, entry.strength), 3)
-        ink = QColor("white") if entry.strength > 0.62 else "text"
-        size = min(17, max(12, area.height() / theme.px(4)))
-        paint.text(painter, inner, entry.text, ink, size=size, bold=entry.marked)
-        if entry.marked:
-            paint.outline(painter, inner.adjusted(1, 1, -1, -1), "text")
-
-    def cell_tip(self, index: int) -> str:
-        return self.entry(*divmod(index, self.columns)).tip
-
-
-class TemplateRows(_Headed):
-    def __init__(self, name: str, tip: str) -> None:
-        super().__init__(name, tip)
-        self.pictures: Sequence[Bytes] = ()
-
-    def show_rows(
-        self, down: Sequence[str], classes: Sequence[str], pictures: Sequence[Bytes], message: str
+    def _show(
+        self,
+        message: str,
+        rows: Sequence[str],
+        columns: Sequence[str],
+        cell: Callable[[int, int], MatrixCell],
     ) -> None:
-        self.down, self.across, self.pictures = down, classes, pictures
-        self.show_cells(len(down) * len(classes), message)
+        self.message = message
+        expose_message(self, message)
+        self.cells.replace(rows, columns, cell)
+        self._fit()
+        self.viewport().update()
 
-    def arrange(self, room: QSize) -> None:
-        self.columns, self.frozen = (
-            max(1, len(self.across)),
-            QPointF(self._heading_width(), theme.px(20)),
-        )
-        wide = (room.width() - self.frozen.x()) // self.columns
-        tall = (room.height() - self.frozen.y()) // max(1, len(self.down))
-        side = max(min(wide, tall), min(tall, theme.px(62)), theme.px(50))
-        self.first = QRectF(self.frozen.x(), self.frozen.y(), side, side)
+    def _choose(self, index: Index) -> None:
+        if index.isValid():
+            self.chosen.emit(index.row() * self.columns + index.column())
 
-    def paint_cell(self, painter: QPainter, index: int, area: QRectF) -> None:
-        row, at = divmod(index, self.columns)
-        paint.picture(painter, area.adjusted(2, 2, -2, -2), self.pictures[row][at])
+    def _fit(self) -> None:
+        rows, columns = len(self.cells.rows), len(self.cells.columns)
+        left, top = (paint.heading_width(self.cells.rows), theme.px(20)) if rows else (0, 0)
+        self.verticalHeader().setFixedWidth(left)
+        self.horizontalHeader().setFixedHeight(top)
+        if not rows or not columns:
+            return
+        room, bar = self.size() - QSize(left, top), theme.px(10)
+        least_width, least_height = theme.px(42), theme.px(22)
+        tall, wide = rows * least_height > room.height(), columns * least_width > room.width()
+        width = max((room.width() - bar * tall) // columns, least_width)
+        height = max(min((room.height() - bar * wide) // rows, int(1.2 * width)), least_height)
+        self.horizontalHeader().setDefaultSectionSize(width)
+        self.verticalHeader().setDefaultSectionSize(height)
 
-    def cell_tip(self, index: int) -> str:
-        row, at = divmod(index, self.columns)
-        return f"{self.across[at]}\n{self.down[row]}"
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, theme.px(82))
+
+    def event(self, event: QEvent) -> bool:
+        # `resizeEvent` reports the viewport's size, which depends on what `_fit` decides.
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.message:
+            with paint.painter_for(self.viewport()) as painter:
+                paint.paragraph(painter, QRectF(self.viewport().rect()), self.message)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._delegate.shows_cursor |= event.reason() in _BY_TAB
+        super().focusInEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._delegate.shows_cursor = False
+        super().mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._delegate.shows_cursor = True
+        self.viewport().update(self.visualRect(self.currentIndex()))
+        if event.key() in _CHOOSING_KEYS:
+            self._choose(self.currentIndex())
+        else:
+            super().keyPressEvent(event)

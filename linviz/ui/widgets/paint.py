@@ -1,5 +1,6 @@
 """Small steps that the painted widgets share."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -79,6 +80,12 @@ def _fitted(words: str, width: float, size: float, bold: bool, _scale: int) -> t
         font = theme.font(size * max(0.8, width / needed - 0.04), bold)
         words = QFontMetrics(font).elidedText(words, Qt.TextElideMode.ElideRight, int(width) + 1)
     return font, words
+
+
+def heading_width(lines: Iterable[str]) -> int:
+    """The room that a table's row headings need, up to a limit."""
+    widest = max(map(QFontMetrics(theme.font(12)).horizontalAdvance, lines), default=0)
+    return min(widest, theme.px(130)) + 14
 
 
 def paragraph(painter: QPainter, area: QRectF, words: str, size: float = 13) -> None:

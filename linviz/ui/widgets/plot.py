@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEngine, QPainter, QResiz
 import pyqtgraph as pg  # isort: skip
 
 from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described, label
 from linviz.ui.widgets.keys import Legend
 from linviz.ui.widgets.lines import Line, Ticks
@@ -102,6 +103,7 @@ class Plot(pg.PlotWidget):
     ) -> None:
         """`levels` are labelled reference lines, and `marker` is a cursor along the x axis."""
         self.lines, self._levels, self._marker, self.message = lines, levels, marker, message
+        expose_message(self, message)
         while len(self._curves) < len(lines):
             self._curves.append(self.plotItem.plot())
             self._styles.append(None)

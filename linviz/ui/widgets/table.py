@@ -15,6 +15,7 @@ from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described
 from linviz.ui.widgets.overrides import guarded
 
@@ -78,6 +79,7 @@ class Table(QTableView):
             rows.headings, rows.length, rows.cell = headings, length, cell
             rows.endResetModel()
         rows.cell, self._widths = cell, [width for _, width in columns]
+        expose_message(self, "" if length else self.message)
         self._fit()
         view = self.viewport()
         for (row, at), (area, words) in self._painted.items():
