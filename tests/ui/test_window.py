@@ -107,7 +107,7 @@ def test_sizes_and_theme_are_remembered_until_the_layout_is_reset(start, home, c
     split = user.bench.findChild(Split, "explore")
     handle = split.handle(1)
     user.drag(handle, QPoint(50, 3), QPoint(50, 83))
-    assert split.shares != split.designed
+    assert split.shares != split.default_shares
     user.menu("View", "Theme", "Dark")
     user.menu("View", "Larger Text")
     user.window.close()
@@ -118,7 +118,7 @@ def test_sizes_and_theme_are_remembered_until_the_layout_is_reset(start, home, c
     again.menu("View", "Theme", "Light")
     assert from_image(again.pane("Accuracy").plot.grab().toImage()).mean() > 200
     again.menu("View", "Reset Layout")
-    assert restored.shares == restored.designed
+    assert restored.shares == restored.default_shares
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

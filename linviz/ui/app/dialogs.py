@@ -26,7 +26,7 @@ class FilePicker:
         return self._ask(title, QFileDialog.FileMode.Directory)
 
     def target(self, title: str, name: str) -> Path | None:
-        """Where to save. `name` is the suggestion, and its suffix is the kind of file."""
+        """Asks where to save. `name` is the suggested name, and its suffix sets the file type."""
         suffix = Path(name).suffix
         kinds = f"{suffix[1:].upper()} (*{suffix})"
         return self._ask(title, QFileDialog.FileMode.AnyFile, kinds, name)

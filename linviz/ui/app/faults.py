@@ -13,7 +13,7 @@ from linviz.files.places import data_folder
 from linviz.ui.app.dialogs import Details
 from linviz.version import __version__
 
-_LARGEST_LOG = 1 << 20
+_MAX_LOG_BYTES = 1 << 20
 
 
 class Faults(QObject):
@@ -37,7 +37,7 @@ class Faults(QObject):
         log, where = data_folder() / "linviz.log", ""
         with suppress(OSError):
             log.parent.mkdir(parents=True, exist_ok=True)
-            mode = "w" if log.exists() and log.stat().st_size > _LARGEST_LOG else "a"
+            mode = "w" if log.exists() and log.stat().st_size > _MAX_LOG_BYTES else "a"
             with log.open(mode, encoding="utf-8", errors="backslashreplace") as file:
                 file.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {details}\n")
             where = f" The details are also in {log}"

@@ -34,13 +34,13 @@ class _Application(QApplication):
     window: Window | None = None
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent) and self.window:  # A double click on macOS.
+        if isinstance(event, QFileOpenEvent) and self.window:  # Sent by macOS's Finder.
             self.window.opener.open(event.file())
         return super().event(event)
 
 
 def _application() -> QApplication:
-    """Qt aborts the process if it finds no display. This says so and exits in good order."""
+    """Starts Qt. Without a display it exits with a clear message, where Qt would abort."""
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -85,7 +85,7 @@ def run(path: str | None) -> int:
 
 
 def check(screenshot: Path | None) -> list[str]:
-    """The user's saved state is neither read nor written."""
+    """Runs `linviz check` in a window that neither reads nor writes the user's saved state."""
     _application()
     with window_runtime():
         window = Window(Preferences(None), Drafts(None))

@@ -10,13 +10,15 @@ from linviz.ui.widgets.layouts import column, row
 
 Offer = tuple[str, str, Callable[[], object]]
 """A button's text, its tooltip and what it does."""
-_LONGEST = 700
+_MAX_CHARACTERS = 700
 
 
 class Notice(QFrame):
     def __init__(self, words: str, offers: Sequence[Offer], dismiss: Callable[[], object]) -> None:
         super().__init__()
-        self.words = label(words[:_LONGEST] + "…" * (len(words) > _LONGEST), wrap=True)
+        self.words = label(
+            words[:_MAX_CHARACTERS] + "…" * (len(words) > _MAX_CHARACTERS), wrap=True
+        )
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.words.setMinimumWidth(100)
         self.buttons = {title: button(title, tip, act) for title, tip, act in offers}
@@ -27,7 +29,7 @@ class Notice(QFrame):
 
 
 class Notices(QWidget):
-    """At most one for each topic."""
+    """Shows at most one notice for each topic. A new one replaces the old."""
 
     def __init__(self) -> None:
         super().__init__()

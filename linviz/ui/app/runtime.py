@@ -1,4 +1,4 @@
-"""How the interpreter is set up for a window with busy threads behind it."""
+"""Tunes Python's threads, garbage collector and heap for a window with background jobs."""
 
 import ctypes
 import gc
@@ -11,24 +11,25 @@ from PySide6.QtCore import QTimer
 from linviz.learn.base.work import one_blas_thread
 
 _SWITCH_SECONDS = 0.0001
-"""Training needs the interpreter's lock between any two NumPy calls. With the usual 5 ms, it would
-stand still for as long as the window paints."""
+"""How soon a thread must hand over the GIL. Training needs it between any two NumPy calls, and
+with the default of 5 ms it would stall whenever the window paints."""
 
 _M_ARENA_MAX = -8
-"""glibc gives threads heaps of their own, and each heap keeps much of what its jobs have freed.
-With one heap, a job uses again what earlier ones have freed."""
+"""The `mallopt` option for the number of heaps. By default glibc gives each thread its own, and
+each holds on to freed memory. With a single heap, a job reuses what earlier jobs have freed."""
 
 
 @contextmanager
 def window_runtime() -> Iterator[None]:
-    """Garbage is collected on this thread only, since Qt objects must not die on another."""
+    """Collects garbage on this thread only, since no other may destroy Qt objects."""
     usual, ticks = sys.getswitchinterval(), 0
 
     def collect() -> None:
         nonlocal ticks
         ticks += 1
         if ticks == 3:
-            gc.freeze()  # The libraries' objects are never garbage, and walking them would stall.
+            # What start-up has made stays alive, and scanning it would make the window stutter.
+            gc.freeze()
         elif ticks > 3:
             gc.collect(1 if ticks % 20 else 2)
 

@@ -17,7 +17,7 @@ from linviz.ui.widgets.overrides import guarded
 
 @guarded
 class _Ring(QWidget):
-    """Stays around one control, wherever the layout puts it."""
+    """Outlines the control that a step is about, and follows it when the layout changes."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -64,7 +64,7 @@ class TourBench(Workbench):
         self.session.failed.connect(
             lambda error: self.notices.post("error", str(error), alarm=True)
         )
-        tour.moved.connect(self._set_stage)
+        tour.moved.connect(self._show_step)
         tour.changed.connect(self._show_words)
         self._show_words()
 
@@ -72,16 +72,16 @@ class TourBench(Workbench):
         tour = self.tour
         tour.go(tour.position + 1) if tour.position + 1 < len(tour.steps) else leave()
 
-    def _set_stage(self) -> None:
-        from linviz.ui.workspaces.validate import (
-            Validate,  # Like every workspace, only when it is needed.
-        )
+    def _show_step(self) -> None:
+        # Imported late, like every workspace, to keep the start quick.
+        from linviz.ui.workspaces.validate import Validate
 
         step = self.tour.step
         self.show_workspace(step.workspace)
         if step.page and (validate := self.findChild(Validate)):
             validate.show_page(step.page)
-        if curves := self.findChild(Split, "curves"):  # No step needs them, and images come first.
+        # No step needs the curves, so in a low window their room goes to the images.
+        if curves := self.findChild(Split, "curves"):
             curves.setVisible(self.height() > theme.px(800))
         self.ring.target = self.findChild(QWidget, f"tour:{step.control}")
         self.ring.follow()

@@ -18,7 +18,7 @@ from linviz.ui.workspaces.side.model import ModelPane
 
 
 def _build(name: str, session: Session) -> QWidget:
-    """By plain imports, which the packager can see."""
+    """Imports a workspace on first use. PyInstaller would miss an import by `importlib`."""
     if name == "explain":
         from linviz.ui.workspaces.explain import build
     elif name == "validate":
@@ -39,7 +39,7 @@ class Workbench(QWidget):
         self.workspace = ""
         self.enlarged: Pane | None = None
         self._shares = shares
-        self._built: dict[str, QWidget] = {}
+        self._workspaces: dict[str, QWidget] = {}
         self._hidden: list[QWidget] = []
         self.toolbar = Toolbar(session, self.show_workspace)
         self.browser, self.model = BrowserPane(session), ModelPane(session)
@@ -54,23 +54,23 @@ class Workbench(QWidget):
         self.setLayout(column(self.toolbar, (self.body, 1), self.status, gap=0))
         session.training.runs_changed.connect(self._report_divergence)
         self._reported: Run | None = None
-        self._adopt(self)
+        self._connect_panes(self)
         self.show_workspace("explore")
 
     def show_workspace(self, name: str) -> None:
         """A workspace is built when it is first wanted, which keeps the start quick."""
         self.restore()
-        if name not in self._built:
-            built = self._built[name] = scrolling(_build(name, self.session))
+        if name not in self._workspaces:
+            built = self._workspaces[name] = scrolling(_build(name, self.session))
             self._stack.addWidget(built)
-            self._adopt(built)
+            self._connect_panes(built)
             self.order_tabs()
         if name != "plane":
             self.session.plane.set_running(False)
         self.workspace = name
         self.browser.setVisible(name != "plane")
         self.model.setVisible(name in ("explore", "validate"))
-        self._stack.setCurrentWidget(self._built[name])
+        self._stack.setCurrentWidget(self._workspaces[name])
         self._keep_browser_width()
         self.toolbar.show_workspace(name)
 
@@ -78,9 +78,7 @@ class Workbench(QWidget):
         return [pane for pane in self.findChildren(Pane) if pane.isVisible()]
 
     def focused_pane(self) -> Pane | None:
-        """The pane that has the keyboard's focus, even while a menu has borrowed it, or else the
-        workspace's first.
-        """
+        """The pane with the focus, even while a menu is open. Otherwise the workspace's first."""
         focus, panes = self.focusWidget(), self.panes()
         for widget in (focus, *tab_stops(self._stack), *panes):
             for pane in panes:
@@ -89,7 +87,7 @@ class Workbench(QWidget):
         return None
 
     def focus_next_pane(self) -> None:
-        """The first stop after those of the pane that has the focus."""
+        """Moves the focus to the first control of the next pane."""
         focus, stops = QApplication.focusWidget(), [w for w in tab_stops(self) if w.isVisible()]
         firsts: dict[Pane, QWidget] = {}
         for stop in filter(QWidget.isEnabled, stops):
@@ -118,6 +116,7 @@ class Workbench(QWidget):
         pane.enlarge_button.setIcon(theme.icon("shrink"))
 
     def restore(self) -> None:
+        """Puts an enlarged pane back in its place."""
         if self.enlarged:
             self.enlarged.enlarge_button.setIcon(theme.icon("enlarge"))
             for widget in self._hidden:
@@ -128,6 +127,7 @@ class Workbench(QWidget):
             self._keep_browser_width()
 
     def shares(self) -> dict[str, list[int]]:
+        """The pane sizes to store, including those of workspaces that were not opened."""
         return self._shares | {
             split.objectName(): split.shares for split in self.findChildren(Split)
         }
@@ -136,7 +136,7 @@ class Workbench(QWidget):
         self.restore()
         self._shares = {}
         for split in self.findChildren(Split):
-            split.use(split.designed)
+            split.use(split.default_shares)
         self._keep_browser_width()
 
     def _report_divergence(self) -> None:
@@ -151,7 +151,7 @@ class Workbench(QWidget):
         left, middle, right = (100 * share for share in self._outer.shares)
         self._outer.setSizes([left, middle + right * self.model.isHidden(), right])
 
-    def _adopt(self, part: QWidget) -> None:
+    def _connect_panes(self, part: QWidget) -> None:
         for pane in part.findChildren(Pane):
             pane.enlarge_wanted.connect(self.toggle_enlarged)
             pane.reordered.connect(self.order_tabs)

@@ -1,4 +1,4 @@
-"""The card that every pane is: a title, a few tools, and ways to enlarge and export it."""
+"""The frame of a pane: a title, a few tools, and buttons to enlarge and export it."""
 
 from PySide6.QtCore import QBuffer, QEvent, Qt, QTimer, Signal, SignalInstance
 from PySide6.QtGui import QImage, QPainter, QShowEvent
@@ -23,8 +23,9 @@ class Card(QFrame):
     enlarge_wanted = Signal(object)
     export_wanted = Signal(object)
     reordered = Signal()
-    """It has made new controls, which need their place in the order of Tab."""
+    """The card has made new controls, so the Tab order must be set again."""
     is_plot = False
+    """Whether it can be exported as SVG."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -73,6 +74,7 @@ class Card(QFrame):
         return 0
 
     def settle(self) -> None:
+        """Does a pending refresh now."""
         if self._stale:
             self._stale = False
             self.refresh()
@@ -87,12 +89,12 @@ class Card(QFrame):
         if event.type() == QEvent.Type.StyleChange:
             self.invalidate()
         elif event.type() in _REFLOWS and (layout := self.layout()):
-            # Rows wrap, so the least height depends on the width. Below it, the workspace scrolls.
+            # Rows wrap, so the minimum height depends on the width.
             self.setMinimumHeight(layout.totalMinimumHeightForWidth(self.width()))
         return super().event(event)
 
     def as_image(self) -> QImage:
-        """Drawn anew, as large as it would be on a slide."""
+        """Paints the card again at the resolution of a slide, so that it stays sharp."""
         zoom = max(2.0, min(_SLIDE[0] / self.width(), _SLIDE[1] / self.height()))
         image = QImage(self.size() * zoom, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(zoom)
@@ -110,12 +112,12 @@ class Card(QFrame):
         svg.setTitle(self.title)
         svg.setDescription("A plot from linviz")
         self._draw(QPainter(svg))
-        # The app's font is rarely installed where the file is shown.
+        # Name fallbacks, since few computers have the app's font installed.
         fonts = b'font-family="Inter, Helvetica, Arial, sans-serif"'
         return bytes(buffer.data().data()).replace(b'font-family="Inter"', fonts)
 
     def _draw(self, painter: QPainter) -> None:
-        """Without the buttons, which say nothing in a picture."""
+        """Leaves out the buttons, which are of no use in a picture."""
         self.settle()
         with painter:
             painter.fillRect(self.rect(), theme.colour("card"))

@@ -1,4 +1,4 @@
-"""What painted grids share: only the visible cells are touched, by mouse or by keyboard."""
+"""The base of the picture grids. It scrolls, takes mouse and keys, and paints only what shows."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
@@ -27,10 +27,13 @@ class Cells(QAbstractScrollArea):
         self.frozen = QPointF()
         """The room at the left and the top for headings, which do not scroll away."""
         self.message = ""
+        """Shown while there are no cells."""
         self.current = -1
+        """The cell under the keyboard's cursor, or −1."""
         self.arrows_choose = False
-        self._pointed = -1
-        self._by_keys = False
+        """Whether an arrow key also chooses the cell that it moves to."""
+        self._hovered = -1
+        self._shows_cursor = False
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setMouseTracking(True)
@@ -46,7 +49,7 @@ class Cells(QAbstractScrollArea):
         raise NotImplementedError
 
     def paint_headings(self, painter: QPainter) -> None:
-        """For grids that have any."""
+        """A grid with headings overrides this."""
 
     def cell_tip(self, index: int) -> str:
         return ""
@@ -114,6 +117,7 @@ class Cells(QAbstractScrollArea):
         return [i for row in rows for at in across if (i := row * self.columns + at) < self.count]
 
     def reveal(self, index: int) -> None:
+        """Scrolls just far enough to bring the cell into view."""
         area, view = self.area_of(index), self.viewport()
         for scroll, before, after in (
             (self.horizontalScrollBar(), area.x() - self.frozen.x(), area.right() - view.width()),
@@ -136,41 +140,41 @@ class Cells(QAbstractScrollArea):
                 area = self._unscrolled(index).translated(-scrolled)
                 if dirty.intersects(area.toRect()):
                     self.paint_cell(painter, index, area)
-            if self._by_keys and self.hasFocus() and 0 <= self.current < self.count:
+            if self._shows_cursor and self.hasFocus() and 0 <= self.current < self.count:
                 paint.outline(painter, self.area_of(self.current).adjusted(1, 1, -1, -1), "text")
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._fit()
         elif event.type() in (QEvent.Type.Leave, QEvent.Type.Hide):
-            self._point(-1)
+            self._hover(-1)
         elif isinstance(event, QHelpEvent) and (index := self.index_at(QPointF(event.pos()))) >= 0:
             QToolTip.showText(event.globalPos(), tooltip(self.cell_tip(index)), self)
             return True
         return super().viewportEvent(event)
 
-    def _point(self, index: int) -> None:
-        if index != self._pointed:
-            self._pointed = index
+    def _hover(self, index: int) -> None:
+        if index != self._hovered:
+            self._hovered = index
             self.pointed.emit(index)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._point(self.index_at(event.position()))
+        self._hover(self.index_at(event.position()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.index_at(event.position())
         if index >= 0 and event.button() == Qt.MouseButton.LeftButton:
-            self._by_keys = False
+            self._shows_cursor = False
             self.move_cursor(index)
             self.chosen.emit(index)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
-            self._by_keys, self.current = True, max(0, self.current)
+            self._shows_cursor, self.current = True, max(0, self.current)
         self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._point(-1)
+        self._hover(-1)
         self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -187,11 +191,11 @@ class Cells(QAbstractScrollArea):
             keys.Key_End: self.count,
         }
         if key in moves and self.count:
-            self._by_keys = True
+            self._shows_cursor = True
             self.move_cursor(min(max(0, self.current + moves[key]), self.count - 1))
             self.reveal(self.current)
             self.setAccessibleDescription(self.cell_tip(self.current))
-            self._point(self.current)
+            self._hover(self.current)
             if self.arrows_choose:
                 self.chosen.emit(self.current)
         elif key in (keys.Key_Return, keys.Key_Enter, keys.Key_Space):

@@ -31,7 +31,7 @@ _Policy = QSizePolicy.Policy
 
 
 def tooltip(words: str) -> str:
-    """Qt guesses whether a tooltip is HTML. Make it so, which also lets it wrap."""
+    """Plain text as HTML, so that Qt wraps it and never takes a user's text for markup."""
     return "<p>" + html.escape(words).replace("\n", "<br>") + "</p>" if words else ""
 
 
@@ -59,7 +59,7 @@ def label(words: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 @guarded
 class Caption(PaintedText):
-    """A line of text that takes the room that is left, and never asks for more."""
+    """One line of text that shrinks to the room that is left, instead of widening its pane."""
 
     def __init__(self, words: str = "", width: int = 20, right: bool = False) -> None:
         super().__init__()
@@ -86,7 +86,7 @@ class Caption(PaintedText):
 
 
 def _finish_typing() -> None:
-    """A value that is typed counts when a button is pressed, even without Enter."""
+    """Applies a value that was typed without Enter, before a button acts."""
     if isinstance(entry := QApplication.focusWidget(), QLineEdit):
         entry.editingFinished.emit()
 
@@ -114,7 +114,7 @@ def checkbox(words: str, tip: str, act: Callable[[bool], object]) -> QCheckBox:
 
 
 class Segments(QFrame):
-    """A few choices, all in view. Options map a value to its title and tooltip."""
+    """Buttons in a row, of which one is on. `options` maps each value to a title and a tooltip."""
 
     def __init__(
         self,
@@ -174,7 +174,7 @@ class Choice(QComboBox):
 
 @guarded
 class Slider(QSlider):
-    """A click anywhere on the track moves the knob there. A double click returns it to zero."""
+    """A click on the track moves the knob there. With a signed range, a double click gives zero."""
 
     def __init__(
         self,
@@ -189,10 +189,18 @@ class Slider(QSlider):
         self.setRange(low, high)
         described(self, name, tip)
         self.colour, self._width = "accent", width
-        self.bend = 1
-        """With 2, small values get more of the track."""
+        self.exponent = 1
+        """Above 1, small values get more of the track: value = position ** exponent, scaled."""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(lambda value: act(value))
+
+    @property
+    def bend(self) -> int:
+        return self.exponent
+
+    @bend.setter
+    def bend(self, exponent: int) -> None:
+        self.exponent = exponent
 
     def show_value(self, value: int, low: int | None = None, high: int | None = None) -> None:
         with QSignalBlocker(self):
@@ -214,7 +222,7 @@ class Slider(QSlider):
     def paintEvent(self, event: QPaintEvent) -> None:
         track, span = self._track(), max(1, self.maximum() - self.minimum())
         start, end = (
-            track.x() + track.width() * (abs(value - self.minimum()) / span) ** (1 / self.bend)
+            track.x() + track.width() * (abs(value - self.minimum()) / span) ** (1 / self.exponent)
             for value in (max(0, self.minimum()), self.value())
         )
         tone = self.colour if self.isEnabled() else "faint"
@@ -230,7 +238,7 @@ class Slider(QSlider):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
             share = (event.position().x() - self._track().x()) / self._track().width()
-            share = max(0, share) ** self.bend
+            share = max(0, share) ** self.exponent
             self.setValue(self.minimum() + round(share * (self.maximum() - self.minimum())))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -15,20 +15,20 @@ _TOKEN = re.compile(r"\\frac|\\t\{[^}]*\}|[\d.]+|.")
 
 
 def number(value: float, digits: int = 2) -> str:
-    """With a true minus sign, and never as −0.00."""
+    """Formats a number with a true minus sign, and never as −0.00."""
     if abs(value) >= 1e5:
         return f"{value:.2g}".replace("-", "−")
     return f"{round(float(value), digits) + 0.0:.{digits}f}".replace("-", "−")
 
 
 def term(value: float, sign: int = 1) -> str:
-    """A number that is added or, with a sign of −1, subtracted."""
+    """Formats `sign * value` as a term of a sum, such as "+ 1.50" or "− 1.50"."""
     return f"{'−' if sign * round(value, 2) < 0 else '+'} {number(abs(value))}"
 
 
 @dataclass
 class _Box:
-    """Measured from the left end of its baseline."""
+    """A typeset piece of a formula. Its origin is the left end of its baseline."""
 
     width: float = 0
     above: float = 0
@@ -122,7 +122,7 @@ def draw_formula(
     size: float = 16,
     left: bool = False,
 ) -> None:
-    """In the middle of `area` or at its left, and smaller if it would not fit."""
+    """Centres the formula in `area`, or aligns it left. It shrinks if it would not fit."""
     box = _typeset(source, theme.px(size))
     zoom = min(1, area.width() / max(1, box.width), area.height() / max(1, box.above + box.below))
     x = area.x() if left else area.center().x() - zoom * box.width / 2

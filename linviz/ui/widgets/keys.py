@@ -1,4 +1,4 @@
-"""Keys to colours: a ramp for pictures, and a legend for lines."""
+"""What the colours mean: a colour bar for pictures, and a legend for lines."""
 
 from collections.abc import Sequence
 
@@ -30,7 +30,7 @@ class ColourKey(_Key):
         self.ends = ("", "")
 
     def show_ramp(self, ramp: Bytes | None, ends: tuple[str, str], tip: str = "") -> None:
-        """One ramp, or several stacked."""
+        """`ramp` is one row of colours, or several. `ends` labels its low and high end."""
         if ramp is not self._ramp or ends != self.ends:
             self._ramp, self.ends = ramp, ends
             self.setToolTip(tooltip(tip))

@@ -131,27 +131,28 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 class Split(QSplitter):
-    """Panes side by side or stacked, each with its share of the room."""
+    """Panes side by side (`across`) or stacked, each with its share of the room."""
 
     def __init__(self, name: str, across: bool, *parts: tuple[QWidget, int]) -> None:
         super().__init__(Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical)
         self.setObjectName(name)
         self.setChildrenCollapsible(False)
         self.setHandleWidth(7)
-        self.designed = [share for _, share in parts]
-        self.shares = self.designed
+        self.default_shares = [share for _, share in parts]
+        self.shares = self.default_shares
         for widget, _ in parts:
             self.addWidget(widget)
         self.splitterMoved.connect(self._remember)
-        self.use(self.designed)
+        self.use(self.default_shares)
 
     def use(self, shares: list[int]) -> None:
+        """Ignores invalid shares, which a damaged preferences file may hold."""
         if len(shares) == self.count() and all(type(s) is int and 0 < s < 1e4 for s in shares):
             self.shares = shares
             self.setSizes([100 * share for share in shares])
 
     def _remember(self) -> None:
-        """A hidden pane keeps its share."""
+        """Turns the dragged sizes into shares of 1000. A hidden pane keeps its share."""
         pairs = list(zip(self.sizes(), self.shares, strict=True))
         rate = 1000 / sum(self.shares)
         per_pixel = rate * sum(share for size, share in pairs if size) / sum(self.sizes())
@@ -159,7 +160,10 @@ class Split(QSplitter):
 
 
 def _members(layout: QLayout) -> list[QWidget | QLayout]:
-    """Without `itemAt`: PySide keeps its wrapper after Qt has freed the item, and crashes later."""
+    """The layout's widgets and layouts, in order.
+
+    This avoids `itemAt`, whose result PySide keeps after Qt has freed it, which crashes later.
+    """
     owner = layout.parentWidget()
     near = [*layout.children(), *(owner.children() if owner else ())]
     places = {layout.indexOf(part): part for part in near if isinstance(part, QWidget | QLayout)}

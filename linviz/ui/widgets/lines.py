@@ -14,13 +14,13 @@ class Line:
     y: Array
     colour: str
     name: str = ""
-    """With a name it is in the legend."""
+    """A line that has a name is listed in the legend."""
     width: float = 2
     dashed: bool = False
     dots: int = 0
     """The size of a dot at each point."""
     pairs: bool = False
-    """Joins the points two by two."""
+    """Draws separate segments: from the first point to the second, the third to the fourth…"""
 
 
 def round_ticks(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:

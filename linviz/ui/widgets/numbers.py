@@ -15,7 +15,7 @@ from linviz.ui.widgets.overrides import guarded
 
 
 def parse_number(words: str, whole: bool) -> float:
-    """Takes a decimal comma and separators of thousands, but never guesses between the two."""
+    """Accepts a decimal comma or thousands separators, and refuses text that could be either."""
     bare = "".join(words.split()).replace("−", "-")
     if re.fullmatch(r"[1-9]\d{0,2}([,.]\d{3})+" if whole else r"[1-9]\d{0,2}(,\d{3})+", bare):
         digits = re.sub("[,.]", "", bare)
@@ -32,14 +32,14 @@ def parse_number(words: str, whole: bool) -> float:
 
 
 def decades(centre: float, below: int, above: int) -> list[float]:
-    """Round values from some powers of ten below `centre` to some above it."""
+    """A logarithmic scale of round values, from `below` decades under `centre` to `above` over."""
     middle = round(math.log10(centre or 1))
     powers = range(middle - below, middle + above)
     return [float(f"{lead}e{power}") for power in powers for lead in (1, 1.5, 2, 3, 5, 7)]
 
 
 @guarded
-class _Entry(QLineEdit):
+class _NumberEdit(QLineEdit):
     def __init__(self, width: int) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
         self._width = width
@@ -68,7 +68,7 @@ class NumberField(QWidget):
         self._scale: Sequence[float] = ()
         self._shown = ""
         tip += " Clear the field to have it derived from the data." if automatic else ""
-        self.entry = described(_Entry(width), name, tip)
+        self.entry = described(_NumberEdit(width), name, tip)
         self.entry.editingFinished.connect(self._read)
         self.slider = Slider(f"{name} slider", tip, 0, 0, lambda at: act(self._scale[at]))
         title = label(name, "muted")

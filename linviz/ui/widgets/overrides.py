@@ -21,7 +21,7 @@ def overrides(cls: type) -> list[str]:
 
 
 def guarded(cls: _Class) -> _Class:
-    """For every class that replaces a Qt method."""
+    """A decorator that every class needs if it overrides a Qt method."""
     for name in overrides(cls):
         setattr(cls, name, _catching(vars(cls)[name]))
     return cls

@@ -1,4 +1,4 @@
-"""Small steps that the painted widgets share."""
+"""Drawing functions that the painted widgets share. A colour may be a name from the theme."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -16,7 +16,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 MARKS = {"good": "✓", "bad": "✗"}
-_PACKED, _QUICKEST = QImage.Format.Format_RGB888, QImage.Format.Format_RGB32
+_PACKED, _FAST_TO_DRAW = QImage.Format.Format_RGB888, QImage.Format.Format_RGB32
 _ONE_LINE = (Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip).value
 
 
@@ -37,7 +37,7 @@ def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
 def to_image(picture: Bytes) -> QImage:
     rgb = np.ascontiguousarray(as_rgb(picture))
     height, width, _ = rgb.shape
-    return QImage(rgb.data, width, height, 3 * width, _PACKED).convertToFormat(_QUICKEST)
+    return QImage(rgb.data, width, height, 3 * width, _PACKED).convertToFormat(_FAST_TO_DRAW)
 
 
 def from_image(image: QImage) -> Bytes:
@@ -47,7 +47,7 @@ def from_image(image: QImage) -> Bytes:
 
 
 def picture(painter: QPainter, area: QRectF, pixels: Bytes) -> QRectF:
-    """As large as fits, in proportion and without smoothing. Gives the area that it took."""
+    """Draws as large as fits, in proportion and without smoothing. Returns the area covered."""
     height, width = pixels.shape[:2]
     zoom = min(area.width() / width, area.height() / height)
     taken = QRectF(0, 0, width * zoom, height * zoom)
@@ -89,7 +89,7 @@ def heading_width(lines: Iterable[str]) -> int:
 
 
 def paragraph(painter: QPainter, area: QRectF, words: str, size: float = 13) -> None:
-    """What a pane says while it has nothing to show."""
+    """Centred, wrapped and muted text, such as the message of an empty pane."""
     painter.setPen(theme.colour("muted"))
     painter.setFont(theme.font(size))
     painter.drawText(area.adjusted(6, 0, -6, 0), CENTRE | Qt.TextFlag.TextWordWrap, words)

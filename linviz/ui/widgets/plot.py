@@ -25,7 +25,7 @@ def _is_svg(painter: QPainter) -> bool:
 class Plot(pg.PlotWidget):
     room_changed = Signal()
     """`tick_count` has a new answer, so the axes need new ticks."""
-    _room = 0
+    _last_tick_count = 0
 
     def __init__(self, name: str, tip: str, legend: Legend | None = None) -> None:
         super().__init__(enableMenu=False)
@@ -34,7 +34,7 @@ class Plot(pg.PlotWidget):
         self.lines: Sequence[Line] = ()
         self.message = ""
         self.explain: Callable[[float], str] = lambda x: ""
-        """The values at a place along the x axis."""
+        """Gives the hover text for a position on the x axis."""
         self.readout = label(role="hover")
         self.readout.setParent(self)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -64,8 +64,8 @@ class Plot(pg.PlotWidget):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if self._room != self.tick_count():
-            self._room = self.tick_count()
+        if self._last_tick_count != self.tick_count():
+            self._last_tick_count = self.tick_count()
             self.room_changed.emit()
 
     def show_axes(
@@ -112,7 +112,7 @@ class Plot(pg.PlotWidget):
             if at < len(lines):
                 self._draw(at, lines[at])
         self.legend.show_entries([(n.name, n.colour, n.dashed) for n in lines if n.name])
-        self._point(self._pointer)
+        self._hover(self._pointer)
 
     def _draw(self, at: int, line: Line) -> None:
         colour = theme.colour(line.colour)
@@ -132,9 +132,9 @@ class Plot(pg.PlotWidget):
             self._curves[at].curve.setSegmentedLineMode("off" if line.dashed else "on")
         self._curves[at].setData(np.asarray(line.x, float), np.asarray(line.y, float), **options)
 
-    def _draw_plainly(self, painter: QPainter, line: Line, frame: QRectF) -> None:
-        """For SVG. pyqtgraph's dots are bitmaps, and many viewers get its pens' width wrong."""
-        points = [self._place(x, y) for x, y in zip(line.x, line.y, strict=True)]
+    def _draw_for_svg(self, painter: QPainter, line: Line, frame: QRectF) -> None:
+        """In pyqtgraph's own SVG, dots are bitmaps and many viewers get line widths wrong."""
+        points = [self._to_scene(x, y) for x, y in zip(line.x, line.y, strict=True)]
         points = [p for p in points if line.pairs or frame.contains(p)]  # SVG Tiny cannot clip.
         if line.width and points:
             pen = paint.pen(line.colour, line.width * theme.px(100) / 100, line.dashed)
@@ -146,13 +146,13 @@ class Plot(pg.PlotWidget):
         for point in points if line.dots else ():
             painter.drawEllipse(point, line.dots / 2, line.dots / 2)
 
-    def _place(self, x: float, y: float) -> QPointF:
+    def _to_scene(self, x: float, y: float) -> QPointF:
         return self.plotItem.vb.mapViewToScene(QPointF(x, y))
 
     def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
         super().drawBackground(painter, exposed)
         self.plotItem.vb.childGroup.setVisible(not _is_svg(painter))
-        # pyqtgraph's pens count the device's pixels, of which a sharp screen or a slide has more.
+        # pyqtgraph's pen widths are in device pixels, so scale them for high-DPI and exports.
         ratio = painter.deviceTransform().m11() * theme.px(100) / 100
         for curve, line in zip(self._curves, self.lines, strict=False):
             if line.width and (pen := curve.curve.opts["pen"]):
@@ -162,7 +162,7 @@ class Plot(pg.PlotWidget):
         frame = self.plotItem.vb.sceneBoundingRect()
         painter.setPen(paint.pen(theme.colour("line", 0.6)))
         for value in self._grid:
-            y = round(self._place(0, value).y())
+            y = round(self._to_scene(0, value).y())
             painter.drawLine(QPointF(frame.left(), y), QPointF(frame.right(), y))
         below = QRectF(frame.x(), frame.bottom() + theme.px(16), frame.width(), theme.px(14))
         paint.text(painter, below, self._title, "muted", size=11)
@@ -172,9 +172,9 @@ class Plot(pg.PlotWidget):
         if _is_svg(painter):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for line in self.lines:
-                self._draw_plainly(painter, line, frame.adjusted(-1, -1, 1, 1))
+                self._draw_for_svg(painter, line, frame.adjusted(-1, -1, 1, 1))
         for value, words in self._levels:
-            y = round(self._place(0, value).y())
+            y = round(self._to_scene(0, value).y())
             painter.setPen(paint.pen("muted", dashed=True))
             painter.drawLine(QPointF(frame.left(), y), QPointF(frame.right(), y))
             top = y + 1 if y < theme.px(15) else y - theme.px(15)
@@ -182,12 +182,12 @@ class Plot(pg.PlotWidget):
             paint.text(painter, area, words, "muted", paint.RIGHT, 11)
         for x, colour in ((self._marker, "text"), (self._pointer, "faint")):
             if x is not None:
-                across = self._place(x, 0).x()
+                across = self._to_scene(x, 0).x()
                 painter.setPen(paint.pen(colour))
                 painter.drawLine(QPointF(across, frame.top()), QPointF(across, frame.bottom()))
         paint.paragraph(painter, frame, self.message)
 
-    def _point(self, x: float | None) -> None:
+    def _hover(self, x: float | None) -> None:
         low, high = self.plotItem.vb.viewRange()[0]
         words = "" if x is None else self.explain(min(max(x, low), high))
         self._pointer = min(max(x, low), high) if words and x is not None else None
@@ -195,19 +195,19 @@ class Plot(pg.PlotWidget):
         if self._pointer is not None:
             self.readout.setText(words)
             self.readout.adjustSize()
-            across = int(self._place(self._pointer, 0).x())
+            across = int(self._to_scene(self._pointer, 0).x())
             left = across + 10 if across < self.width() / 2 else across - self.readout.width() - 10
             self.readout.move(max(0, left), 2)
         self.viewport().update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._point(self.plotItem.vb.mapSceneToView(event.position()).x())
+        self._hover(self.plotItem.vb.mapSceneToView(event.position()).x())
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._point(None)
+        self._hover(None)
 
     def focusOutEvent(self, event: QEvent) -> None:
-        self._point(None)
+        self._hover(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -217,6 +217,6 @@ class Plot(pg.PlotWidget):
         direction = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
         if direction:
             start = low if self._pointer is None else self._pointer
-            self._point(start + direction * (high - low) / 40)
+            self._hover(start + direction * (high - low) / 40)
         else:
             event.ignore()

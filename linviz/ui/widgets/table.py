@@ -21,7 +21,7 @@ from linviz.ui.widgets.overrides import guarded
 
 _Index = QModelIndex | QPersistentModelIndex
 _ELIDE = Qt.TextElideMode.ElideRight
-_TOP = QModelIndex()
+_ROOT = QModelIndex()
 _DISPLAY = int(Qt.ItemDataRole.DisplayRole)
 
 
@@ -33,10 +33,10 @@ class _Rows(QAbstractTableModel):
         self.length = 0
         self.cell: Callable[[int, int], str] = lambda row, at: ""
 
-    def rowCount(self, parent: _Index = _TOP) -> int:
+    def rowCount(self, parent: _Index = _ROOT) -> int:
         return self.length
 
-    def columnCount(self, parent: _Index = _TOP) -> int:
+    def columnCount(self, parent: _Index = _ROOT) -> int:
         return len(self.headings)
 
     def data(self, index: _Index, role: int = _DISPLAY) -> str | None:
@@ -72,7 +72,7 @@ class Table(QTableView):
     def show_rows(
         self, columns: Sequence[tuple[str, int]], length: int, cell: Callable[[int, int], str]
     ) -> None:
-        """Columns are a heading and a least width."""
+        """Each column is a heading and a minimum width."""
         rows, headings = self.rows, [heading for heading, _ in columns]
         if (headings, length) != (rows.headings, rows.length):
             rows.beginResetModel()
@@ -99,7 +99,7 @@ class Table(QTableView):
         super().resizeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt's own painting asks Python seven questions a cell, too many to follow a drag."""
+        """Qt's own painting calls `data` seven times a cell, which is too slow during a drag."""
         view, height, inset = self.viewport(), theme.px(25), theme.px(4)
         columns = [
             (self.columnViewportPosition(at), self.columnWidth(at))

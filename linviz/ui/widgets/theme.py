@@ -52,7 +52,7 @@ _look = _Look()
 
 
 def colour(name: str, alpha: float = 1.0) -> QColor:
-    """Shared between callers, so not to be changed."""
+    """The result is cached and shared, so do not modify it."""
     return _colour(_COLOURS[name][_look.dark], alpha)
 
 
@@ -64,7 +64,7 @@ def _colour(code: str, alpha: float) -> QColor:
 
 
 def px(length: float) -> int:
-    """A length as designed, at the text size in use."""
+    """Scales a length in pixels by the text size in use."""
     return round(length * _look.scale)
 
 
@@ -97,7 +97,7 @@ def text_size_near(size: float) -> float:
 
 
 def choose(scheme: str, text_size: float) -> None:
-    """Decides what `colour` and `px` give. Qt's own widgets follow only after `apply`."""
+    """Sets what `colour` and `px` return. Qt's own widgets change only with `apply`."""
     _prepare()
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _look.dark = scheme == "dark" or (scheme != "light" and system_is_dark)

@@ -20,9 +20,9 @@ class Tile:
     caption: str = ""
     detail: str = ""
     tone: str = ""
-    """`good` and `bad` bring their marks; any other colour of the theme only colours."""
+    """A colour of the theme. `good` and `bad` also put ✓ or ✗ before the caption."""
     share: float | None = None
-    """A bar under the caption."""
+    """The length of a bar under the caption, from 0 to 1."""
     strong: bool = False
     tip: str = ""
 
@@ -47,7 +47,7 @@ def paint_tile(painter: QPainter, area: QRectF, tile: Tile, lines: int) -> None:
 
 
 class Tiles(Cells):
-    """As large as lets all of them fit, down to a size below which they scroll instead."""
+    """Tiles are as large as possible with all in view. Below `least` pixels, the grid scrolls."""
 
     def __init__(self, name: str, tip: str, least: int = 50) -> None:
         super().__init__(name, tip)
@@ -88,7 +88,7 @@ class Tiles(Cells):
 
 
 class Thumbnails(Tiles):
-    """Any number of pictures at a chosen size. A mistake carries the class it was taken for."""
+    """Any number of pictures at a chosen size. A misclassified one shows its predicted class."""
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip, 60)
