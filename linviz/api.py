@@ -1,7 +1,6 @@
-"""The public Python API, which the command line also uses. See docs/command-line-and-api.md."""
+"""The public Python API. See docs/command-line-and-api.md."""
 
 import os
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,34 +8,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linviz.files.experiments.experiment import DataCard, Experiment, save_experiment
-from linviz.files.library import Location, open_dataset, prepare
+from linviz import headless
+from linviz.files.experiments.experiment import save_experiment
 from linviz.learn.base.arrays import Bytes, Floats, Ints
 from linviz.learn.base.errors import LinvizError, require_number
-from linviz.learn.base.work import Report, one_blas_thread, silent, stage
-from linviz.learn.data.problem import Problem
+from linviz.learn.base.work import Report, silent
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.evaluate.scoring import Score, score
-from linviz.learn.evaluate.validation import (
-    COURSE_KS,
-    best_choice,
-    check_knn,
-    cross_validation_curve,
-    knn_predictions,
-)
-from linviz.learn.linear import predict
+from linviz.learn.evaluate.predictions import Knn, final_state, held_out_score
+from linviz.learn.evaluate.scoring import Score
+from linviz.learn.evaluate.validation import COURSE_KS
 from linviz.learn.losses import Loss, Softmax, Svm
-from linviz.learn.runs import training
-from linviz.learn.runs.run import Run, new_run, run_checkpoints
+from linviz.learn.runs.run import Run
 from linviz.learn.runs.settings import Settings
 
 
 class Data:
-    """A data set, split and represented. `load` makes one."""
+    """A data set with its split and features. `load` makes one."""
 
-    def __init__(self, problem: Problem, location: Location) -> None:
-        self._problem = problem
-        self._location = location
+    def __init__(self, loaded: headless.Loaded) -> None:
+        self._loaded, self._problem = loaded, loaded.problem
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -54,18 +44,17 @@ class Data:
 class Model:
     """A trained linear classifier. `train` makes one."""
 
-    def __init__(self, data: Data, run: Run) -> None:
-        assert run.history.latest is not None
-        self._data, self._run, self._linear = data, run, run.history.latest.model
+    def __init__(self, loaded: headless.Loaded, run: Run) -> None:
+        self._loaded, self._run, self._trained = loaded, run, final_state(run)
 
     @property
     def weights(self) -> Floats:
         """W, of shape C × D."""
-        return self._linear.weights.copy()
+        return self._trained.model.parameters["W"].copy()
 
     @property
     def bias(self) -> Floats:
-        return self._linear.bias.copy()
+        return self._trained.model.parameters["b"].copy()
 
     @property
     def mean(self) -> Floats:
@@ -82,19 +71,11 @@ class Model:
         return self._run.history.batch_losses[0]
 
     def score(self, on: str = "validation") -> Score:
-        problem = self._data._problem
-        rows = problem.split.held_out(on)
-        return score(predict(self._run.scores(self._linear, problem, rows)), problem.labels[rows])
+        return held_out_score(self._trained, self._loaded.problem, on)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an experiment file that the window can open."""
-        save_experiment(self._experiment(), Path(path))
-
-    def _experiment(self) -> Experiment:
-        run, card = self._run, DataCard.of(self._data._problem.dataset, self._data._location)
-        return Experiment(
-            card, run.split, run.representation.name, run.settings, runs={1: run}, current_run=1
-        )
+        save_experiment(self._loaded.experiment(self._run), Path(path))
 
 
 def load(
@@ -110,17 +91,15 @@ def load(
     progress: Report = silent,
 ) -> Data:
     """Open a path, or a bundled or downloadable set by name, and split it."""
-    location, split = Location.of(data, size), SplitSettings(train, val, test, seed, ordered)
-    return Data(prepare(open_dataset(location, progress), split, features, progress), location)
+    split = SplitSettings(train, val, test, seed, ordered)
+    return Data(headless.load(data, size, split, features, progress))
 
 
 def knn(
     data: Data, *, k: int = 7, metric: str = "l1", on: str = "validation", progress: Report = silent
 ) -> Score:
     """Classify the validation or the test images by their k nearest training images."""
-    problem = data._problem
-    rows = problem.split.held_out(on)
-    return score(knn_predictions(problem, on, k, metric, progress), problem.labels[rows])
+    return held_out_score(Knn(k, metric), data._problem, on, progress)
 
 
 def cross_validate(
@@ -132,31 +111,7 @@ def cross_validate(
     progress: Report = silent,
 ) -> dict[str, Any]:
     """kNN accuracy over folds of the training split, as `linviz cv --json` prints it."""
-    if not metrics:
-        raise LinvizError("Give at least one metric.")
-    for metric in metrics:
-        check_knn(ks, metric)
-    curves = [
-        cross_validation_curve(
-            data._problem,
-            metric,
-            ks,
-            folds,
-            stage(progress, n / len(metrics), (n + 1) / len(metrics)),
-        )
-        for n, metric in enumerate(metrics)
-    ]
-    results = {
-        (curve, at): {
-            "metric": curve.metric,
-            "k": k,
-            "folds": curve.folds[:, at].tolist(),
-            "mean": float(curve.mean[at]),
-        }
-        for curve in curves
-        for at, k in enumerate(curve.ks)
-    }
-    return {"results": list(results.values()), "best": results[best_choice(curves)]}
+    return headless.cross_validate(data._problem, folds, ks, metrics, progress)
 
 
 def train(
@@ -177,20 +132,10 @@ def train(
     progress: Report = silent,
 ) -> Model:
     """Train a linear classifier. None derives a value from the data. Divergence is an error."""
-    problem = data._problem
     settings = Settings(
         loss, delta, reg, lr, epochs, steps, batch, momentum, decay, preprocessing, init, seed
     )
-    with one_blas_thread():
-        run = new_run(problem, settings)
-        started = time.perf_counter()
-        for last in training.train(problem, settings, run.plan, run_checkpoints(problem, run.plan)):
-            run.history.record(last)
-            progress(last.step / run.plan.steps, "Training")
-        run.history.seconds = time.perf_counter() - started
-    if last.outcome == "diverged":
-        raise LinvizError(training.divergence_advice(problem, settings, run.plan, last))
-    return Model(data, run)
+    return Model(data._loaded, headless.train(data._problem, settings, progress))
 
 
 def _losses(loss: Loss, scores: ArrayLike, labels: ArrayLike) -> Floats:

@@ -5,10 +5,9 @@ from typing import NoReturn
 
 from linviz.files.remote.catalogue import BUNDLED, REMOTES
 from linviz.learn.evaluate.validation import COURSE_KS
-from linviz.learn.features import REPRESENTATIONS
-from linviz.learn.knn import METRICS
-from linviz.learn.losses import LOSSES
-from linviz.learn.preprocess import PREPROCESSINGS
+from linviz.learn.registry.choices import METRICS, PREPROCESSINGS
+from linviz.learn.registry.losses import LOSSES
+from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.version import __version__
 
 _SUMMARIES = {

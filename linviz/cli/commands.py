@@ -9,26 +9,29 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from linviz import api
+from linviz import headless
 from linviz.files.experiments.experiment import SUFFIX, save_experiment
 from linviz.files.exports import write_dataset
 from linviz.files.library import Location
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import PARTS
+from linviz.learn.data.problem import Problem
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.evaluate.predictions import Knn, final_state, held_out_score
 from linviz.learn.evaluate.scoring import Score
 from linviz.learn.evaluate.validation import check_knn
-from linviz.learn.knn import METRICS
+from linviz.learn.registry.choices import METRICS
 from linviz.learn.runs.settings import Settings, course_recipe
-from linviz.learn.runs.training import first_loss_check
+from linviz.wording.runs import first_loss_check
 
-Answer = tuple[dict[str, Any], str]
+Output = tuple[dict[str, Any], str]
 
 
-def _load(options: Namespace, report: Report) -> api.Data:
-    flags = ("train", "val", "test", "seed", "ordered", "size", "features")
-    data = api.load(options.data, progress=report, **{f: getattr(options, f) for f in flags})
-    skipped = data._problem.dataset.skipped
+def _load(options: Namespace, report: Report) -> headless.Loaded:
+    split = SplitSettings(options.train, options.val, options.test, options.seed, options.ordered)
+    data = headless.load(options.data, options.size, split, options.features, report)
+    skipped = data.problem.dataset.skipped
     if skipped and options.command != "info":
         print(
             f"linviz: skipped {len(skipped):,} file(s); 'linviz info' lists them.", file=sys.stderr
@@ -37,7 +40,7 @@ def _load(options: Namespace, report: Report) -> api.Data:
 
 
 def _check_target(name: str, suffix: str, options: Namespace) -> Path:
-    """Refuse before the work, not after it."""
+    """The path to write to. It is checked first, so that a bad one does not waste a long run."""
     path = Path(os.path.expanduser(name))
     if os.path.isdir(path) or not os.path.isdir(path.absolute().parent):
         reason = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
@@ -49,7 +52,7 @@ def _check_target(name: str, suffix: str, options: Namespace) -> Path:
     return path
 
 
-def _scored(found: Score, on: str) -> Answer:
+def _scored(found: Score, on: str) -> Output:
     low, high = found.interval
     return (
         {"correct": found.correct, "total": found.total, "accuracy": found.accuracy, "on": on},
@@ -58,8 +61,8 @@ def _scored(found: Score, on: str) -> Answer:
     )
 
 
-def _describe(data: api.Data) -> Answer:
-    dataset, split = data._problem.dataset, data._problem.split
+def _describe(problem: Problem) -> Output:
+    dataset, split = problem.dataset, problem.split
     counts = {part: len(split.part(part)) for part in PARTS}
     fields = {
         "shape": list(dataset.shape),
@@ -84,52 +87,49 @@ def _describe(data: api.Data) -> Answer:
     return fields, "\n".join(lines)
 
 
-def info(options: Namespace, report: Report) -> Answer:
-    return _describe(_load(options, report))
+def info(options: Namespace, report: Report) -> Output:
+    return _describe(_load(options, report).problem)
 
 
-def knn(options: Namespace, report: Report) -> Answer:
+def knn(options: Namespace, report: Report) -> Output:
     check_knn([options.k], options.metric)
     data = _load(options, report)
-    found = api.knn(data, k=options.k, metric=options.metric, on=options.on, progress=report)
+    found = held_out_score(Knn(options.k, options.metric), data.problem, options.on, report)
     fields, text = _scored(found, options.on)
-    k, among = options.k, len(data._problem.split.train)
+    k, among = options.k, len(data.problem.split.train)
     short = f" (all {among} training images vote)" if among < k else ""
     text = f"kNN, {METRICS[options.metric]}, k = {k}{short}: {text}"
     return {**fields, "k": k, "metric": options.metric}, text
 
 
-def train(options: Namespace, report: Report) -> Answer:
+def train(options: Namespace, report: Report) -> Output:
     chosen = asdict(course_recipe(options.loss) if options.preset else Settings())
     if options.epochs is not None:
         chosen["steps"] = None
-    chosen |= {name: value for name in chosen if (value := getattr(options, name)) is not None}
+    chosen |= {name: v for name, v in vars(options).items() if name in chosen and v is not None}
     settings = Settings(**chosen)
     out = None if options.out is None else _check_target(options.out, SUFFIX, options)
     data = _load(options, report)
-    data._problem.split.held_out(options.on)
-    model = api.train(data, progress=report, **chosen)
-    fields, text = _scored(model.score(options.on), options.on)
+    data.problem.split.held_out(options.on)
+    run = headless.train(data.problem, settings, report)
+    fields, text = _scored(held_out_score(final_state(run), data.problem, options.on), options.on)
     if out:
-        experiment = model._experiment()
+        experiment = data.experiment(run)
         experiment.scoreboard.looks = int(options.on == "test")
         save_experiment(experiment, out)
-    plan = model._run.plan
+    plan, first_loss = run.plan, run.history.batch_losses[0]
     lines = [
-        f"{model._run.name}, learning rate {plan.lr:g}, "
-        f"{plan.steps:,} steps of {plan.batch} images",
-        first_loss_check(settings, len(data.classes), model.first_loss),
+        f"{run.name}, learning rate {plan.lr:g}, {plan.steps:,} steps of {plan.batch} images",
+        first_loss_check(settings, len(data.problem.classes), first_loss),
         text.capitalize(),
     ]
     used = {"lr": plan.lr, "reg": plan.reg, "steps": plan.steps}
-    return {"first_loss": model.first_loss, **fields, **used}, "\n".join(lines)
+    return {"first_loss": first_loss, **fields, **used}, "\n".join(lines)
 
 
-def cv(options: Namespace, report: Report) -> Answer:
+def cv(options: Namespace, report: Report) -> Output:
     data = _load(options, report)
-    found = api.cross_validate(
-        data, folds=options.folds, ks=options.k, metrics=options.metric, progress=report
-    )
+    found = headless.cross_validate(data.problem, options.folds, options.k, options.metric, report)
     lines = ["metric    k    mean  folds"] + [
         f"{METRICS[row['metric']]:<6} {row['k']:>4} {row['mean']:>7.2%}  "
         + " ".join(f"{accuracy:.1%}" for accuracy in row["folds"])
@@ -140,11 +140,11 @@ def cv(options: Namespace, report: Report) -> Answer:
     return found, "\n".join(lines)
 
 
-def convert(options: Namespace, report: Report) -> Answer:
+def convert(options: Namespace, report: Report) -> Output:
     out = _check_target(options.out, ".npz", options)
     data = _load(options, report)
-    write_dataset(out, data._problem.dataset, data._problem.split)
-    fields, text = _describe(data)
+    write_dataset(out, data.problem.dataset, data.problem.split)
+    fields, text = _describe(data.problem)
     return fields, f"{text}\nWrote {out}"
 
 
@@ -159,7 +159,7 @@ def _interface() -> ModuleType:
     return launch
 
 
-def check(options: Namespace, report: Report) -> Answer:
+def check(options: Namespace, report: Report) -> Output:
     findings: list[str] = _interface().check(
         Path(options.screenshot) if options.screenshot else None
     )
@@ -172,6 +172,6 @@ def window(options: Namespace) -> int:
     return int(_interface().run(options.path))
 
 
-COMMANDS: dict[str, Callable[[Namespace, Report], Answer]] = {
+COMMANDS: dict[str, Callable[[Namespace, Report], Output]] = {
     command.__name__: command for command in (info, knn, train, cv, convert, check)
 }

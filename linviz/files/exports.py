@@ -11,15 +11,16 @@ import numpy as np
 from PIL import Image
 
 from linviz.files.safety import writing
-from linviz.learn.base.arrays import Array, Bytes, Floats, Ints
+from linviz.learn.base.arrays import Array, Bytes
 from linviz.learn.data.dataset import PARTS, Dataset
 from linviz.learn.data.split import Split
-from linviz.learn.knn import METRICS, Neighbours, as_distance
-from linviz.learn.linear import predict
+from linviz.learn.evaluate.predictions import Predictions
+from linviz.learn.fast.search.neighbours import Neighbours
+from linviz.learn.registry.choices import METRICS
 from linviz.learn.runs.run import Run
 
 
-def _inert(cell: object) -> object:
+def _as_text(cell: object) -> object:
     """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
     if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell):
         return cell if re.fullmatch(r"-\d+", cell) else f"'{cell}"
@@ -30,8 +31,8 @@ def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object
     with writing(path) as file:
         text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # Excel needs the byte-order mark.
         table = csv.writer(text)
-        table.writerow(map(_inert, header))
-        table.writerows(map(_inert, row) for row in rows)
+        table.writerow(map(_as_text, header))
+        table.writerows(map(_as_text, row) for row in rows)
         text.detach()
 
 
@@ -61,15 +62,14 @@ def _identity(dataset: Dataset, index: int) -> tuple[int, str, str]:
 
 
 def write_neighbours(path: Path, dataset: Dataset, found: Neighbours, metric: str) -> None:
-    pairs = zip(found.indices.tolist(), as_distance(found.totals, metric).tolist(), strict=True)
+    pairs = zip(found.indices.tolist(), found.distances.tolist(), strict=True)
     rows = ((rank, *_identity(dataset, index), far) for rank, (index, far) in enumerate(pairs, 1))
     _write_csv(path, ("rank", "image", "file", "class", f"{METRICS[metric]}_distance"), rows)
 
 
-def write_predictions(
-    path: Path, dataset: Dataset, rows: Ints, scores: Floats, losses: Floats
-) -> None:
-    predicted = predict(scores)
+def write_predictions(path: Path, dataset: Dataset, found: Predictions) -> None:
+    rows, predicted, scores, losses = found.rows, found.predicted, found.scores, found.losses
+    assert scores is not None and losses is not None
     lines = (
         (
             *_identity(dataset, index),

@@ -1,4 +1,4 @@
-"""From a name or a path to a data set, and on to its split and features."""
+"""From a name or a path to a data set, and the cache of its features."""
 
 import hashlib
 import os
@@ -12,12 +12,12 @@ from linviz.files.places import resource
 from linviz.files.readers import read_dataset
 from linviz.files.remote.catalogue import BUNDLED, REMOTES, known_name
 from linviz.files.remote.download import download, missing_files
+from linviz.learn.base.arrays import Bytes
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.dataset import Dataset
-from linviz.learn.data.problem import Problem
-from linviz.learn.data.split import SplitSettings, make_split
-from linviz.learn.features import Pixels, Representation, encode_all, fit_representation
+from linviz.learn.features.base import Representation
+from linviz.learn.features.pixels import Pixels
 
 _FEATURE_SETS_KEPT = 6
 _WORTH_CACHING = 5_000
@@ -77,25 +77,15 @@ def open_dataset(location: Location, report: Report = silent) -> Dataset:
     return read_dataset(path, location.side, report)
 
 
-def prepare(
-    dataset: Dataset,
-    settings: SplitSettings,
-    features: str | Representation,
-    report: Report = silent,
-) -> Problem:
-    """Split and encode a data set, through the cache. `features` may be fitted already."""
-    split = make_split(dataset, settings)
-    if isinstance(features, str):
-        fitting = stage(report, 0, 0.15)
-        features = fit_representation(features, dataset.images, split.train, settings.seed, fitting)
-    encoding = stage(report, 0.15, 1)
-    if isinstance(features, Pixels) or len(dataset) < _WORTH_CACHING:
-        return Problem(dataset, split, features, encode_all(features, dataset.images, encoding))
+def encode_cached(representation: Representation, dataset: Dataset, report: Report) -> Bytes:
+    """An `Encoder` for `make_problem` that keeps the features of large sets on the disk."""
+    if isinstance(representation, Pixels) or len(dataset) < _WORTH_CACHING:
+        return representation.encode_all(dataset.images, report)
     # A few encoded images stand for all that the encoding depends on, its code included.
-    probe = features.encode(dataset.images[split.train[:16]])
+    probe = representation.encode(dataset.images[:16])
     key = hashlib.sha256(dataset.fingerprint.encode() + probe.tobytes()).hexdigest()[:32]
     kept = cache.recall("features", key)
     if kept is None:
-        kept = {"vectors": encode_all(features, dataset.images, encoding)}
+        kept = {"vectors": representation.encode_all(dataset.images, report)}
         cache.remember("features", key, kept, _FEATURE_SETS_KEPT)
-    return Problem(dataset, split, features, kept["vectors"])
+    return kept["vectors"]

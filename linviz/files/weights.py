@@ -9,22 +9,24 @@ from linviz.files.npy import Npz, open_npy
 from linviz.files.readers.npz import holds_images
 from linviz.files.safety import BadFileError, reading, writing
 from linviz.learn.base.arrays import Array
+from linviz.learn.base.model import Model
 from linviz.learn.data.problem import Problem
 from linviz.learn.linear import Linear
 from linviz.learn.preprocess import Scaler
-from linviz.learn.runs.imported import imported_run
+from linviz.learn.runs.imported import WeightsReading, best_reading, imported_run
 from linviz.learn.runs.run import Run
+from linviz.wording.runs import guessed_reading
 
 _WEIGHT_NAMES = ("w", "weights", "weight", "coef", "coef_")
 _BIAS_NAMES = ("b", "bias", "biases", "intercept", "intercept_")
 
 
-def write_weights(path: Path, run: Run, model: Linear, classes: tuple[str, ...]) -> None:
+def write_weights(path: Path, run: Run, model: Model, classes: tuple[str, ...]) -> None:
     with writing(path) as file:
         np.savez(
             file,
-            W=model.weights,
-            b=model.bias,
+            allow_pickle=False,
+            **model.parameters,
             mean=run.scaler.mean,
             scale=run.scaler.scale,
             class_names=np.array(classes),
@@ -95,4 +97,8 @@ def read_weights(path: Path, problem: Problem) -> Run:
             if (scale <= 1e-9).any():
                 raise BadFileError("scale must be positive")
             scaler = Scaler(_numbers(arrays["mean"], "mean", size), scale)
-    return imported_run(path.name, problem, model, scaler)
+    if scaler is not None:
+        note = f"{path.name} was read with its own preprocessing."
+        return imported_run(path.name, problem, WeightsReading(model, scaler), note)
+    guess = best_reading(problem, model)
+    return imported_run(path.name, problem, guess, guessed_reading(path.name, guess))

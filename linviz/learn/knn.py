@@ -1,68 +1,29 @@
-"""Nearest neighbours as the definition has them. `search/` finds the same ones faster."""
-
-import math
-from dataclasses import dataclass
+"""k nearest neighbours: an image gets the class that is commonest among the k most like it."""
 
 import numpy as np
 
-from linviz.learn.base.arrays import Bytes, Floats, Ints, pieces
-
-METRICS = {"l1": "L1", "l2": "L2"}
-MAX_K = 100
+from linviz.learn.base.arrays import Array, Floats, Ints
 
 
-def differences(rows: Ints, query: Ints, metric: str) -> Ints:
-    """What each value adds to the distance: |x − z| for L1, (x − z)² for L2."""
-    gap = rows.astype(np.int32) - query  # Bytes would wrap around: 3 − 5 would be 254.
-    return np.abs(gap) if metric == "l1" else gap * gap
+def differences(X: Array, x: Array, metric: str) -> Ints:
+    """What each pixel adds to the distance: |X − x| for L1, (X − x)² for L2."""
+    difference = X.astype(np.int32) - x  # Bytes would wrap around: 3 − 5 would be 254.
+    return np.abs(difference) if metric == "l1" else difference**2
 
 
-def totals(rows: Bytes, query: Bytes, metric: str) -> Ints:
-    """The L1 distance or the squared L2 distance: whole numbers, so that ties are exact."""
-    return differences(rows, query, metric).sum(axis=-1, dtype=np.int64)
+def distances(X: Array, x: Array, metric: str) -> Floats:
+    """From x to each row of X: Σ|X − x| for L1, √Σ(X − x)² for L2."""
+    sums = differences(X, x, metric).sum(axis=-1, dtype=np.int64).astype(np.float64)
+    return sums if metric == "l1" else np.sqrt(sums)
 
 
-def as_distance(total: Ints, metric: str) -> Floats:
-    return total.astype(np.float64) if metric == "l1" else np.sqrt(total)
+def nearest(distances: Floats, k: int) -> Ints:
+    """The positions of the k smallest distances. Of equal ones, the lower position comes first."""
+    return np.argsort(distances, kind="stable")[:k]
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbours:
-    """Image indices and their totals, nearest first along the last axis."""
-
-    indices: Ints
-    totals: Ints
-
-    def first(self, k: int) -> "Neighbours":
-        return Neighbours(self.indices[..., :k], self.totals[..., :k])
-
-    def without(self, index: int | None) -> "Neighbours":
-        """For one query: a training image is not its own neighbour."""
-        others = self.indices != index
-        return Neighbours(self.indices[others], self.totals[others])
-
-
-def nearest(vectors: Bytes, train: Ints, query: Bytes, k: int, metric: str) -> Neighbours:
-    """Measure the distance to every training image. Of equal ones, the lower index comes first."""
-    parts = pieces(len(train), vectors.shape[1])
-    every = np.concatenate([totals(vectors[train[part]], query, metric) for part in parts])
-    order = np.argsort(every, kind="stable")[:k]
-    return Neighbours(train[order], every[order])
-
-
-def count_votes(labels: Ints, classes: int) -> Ints:
-    """From the neighbours' labels (… × k) to votes per class (… × C)."""
-    rows = labels.reshape(math.prod(labels.shape[:-1]), labels.shape[-1])
-    cells = rows + classes * np.arange(len(rows))[:, None]
-    votes = np.bincount(cells.ravel(), minlength=classes * len(rows))
-    return votes.reshape(*labels.shape[:-1], classes)
-
-
-def winner(votes: Ints) -> Ints:
+def predict(X_train: Array, y_train: Ints, x: Array, k: int, metric: str) -> int:
     """The class with the most votes. A tie goes to the lower class index."""
-    return np.argmax(votes, axis=-1)
-
-
-def leaders(votes: Ints) -> Ints:
-    """Marks the classes with the most votes: more than one is a tie."""
-    return votes == votes.max(axis=-1, keepdims=True)
+    neighbours = nearest(distances(X_train, x, metric), k)
+    votes = np.bincount(y_train[neighbours])
+    return int(np.argmax(votes))

@@ -3,19 +3,20 @@
 import numpy as np
 
 from linviz.learn.base.arrays import Floats
-from linviz.learn.linear import Linear
 
 _AROUND = np.array([(0, 0), (0, 1), (1, 1), (1, 0), (0, 0)])
 
 
-def leading_area(model: Linear, label: int, lead: float, outline: Floats) -> Floats:
-    """The corners of the part of a convex outline where a class leads all others by over `lead`."""
+def leading_area(table: Floats, label: int, lead: float, outline: Floats) -> Floats:
+    """The corners of the part of a convex outline where a class leads all others by over `lead`.
+
+    `table` has a row for each class: its weights on x and y, and its bias.
+    """
     corners = outline.tolist()
-    for rival in range(len(model.bias)):
+    for rival in range(len(table)):
         if rival != label:
-            a, b = (model.weights[label] - model.weights[rival]).tolist()
-            offset = float(model.bias[label] - model.bias[rival]) - lead
-            corners = _keep_positive(corners, [a * x + b * y + offset for x, y in corners])
+            a, b, offset = (table[label] - table[rival]).tolist()
+            corners = _keep_positive(corners, [a * x + b * y + offset - lead for x, y in corners])
     return np.array(corners).reshape(-1, 2)
 
 

@@ -24,13 +24,13 @@ def _look_up(ramp: Bytes, fractions: Floats) -> Bytes:
     return ramp.take(np.rint(np.clip(fractions, 0, 1) * 254).astype(np.intp), axis=0)
 
 
-def _reach(values: Floats) -> Floats:
+def _full_scale(values: Floats) -> Floats:
     """The size that gets the full colour, for each row. A few outliers do not wash out the rest."""
     sizes = np.abs(values.reshape(len(values), -1))
     place = int(0.998 * sizes.shape[1])
-    reach = np.partition(sizes, place, axis=1)[:, place]
-    reach = np.where(reach > 0, reach, sizes.max(axis=1))
-    return np.maximum(reach, 1e-30).reshape(-1, *[1] * (values.ndim - 1))
+    scale = np.partition(sizes, place, axis=1)[:, place]
+    scale = np.where(scale > 0, scale, sizes.max(axis=1))
+    return np.maximum(scale, 1e-30).reshape(-1, *[1] * (values.ndim - 1))
 
 
 def weight_pictures(weights: Floats) -> Bytes:
@@ -38,7 +38,7 @@ def weight_pictures(weights: Floats) -> Bytes:
 
     Colour weights keep their channels, around mid-grey. Grey ones run from orange to blue.
     """
-    fractions = 0.5 + 0.5 * weights / _reach(weights)
+    fractions = 0.5 + 0.5 * weights / _full_scale(weights)
     if weights.shape[3] == 1:
         return _look_up(SIGNED, fractions[..., 0])
     return np.rint(255 * np.clip(fractions, 0, 1)).astype(np.uint8)
@@ -46,7 +46,7 @@ def weight_pictures(weights: Floats) -> Bytes:
 
 def signed_pictures(amounts: Floats) -> Bytes:
     """N × H × W amounts on one common scale, from orange (negative) to blue (positive)."""
-    return _look_up(SIGNED, 0.5 + 0.5 * amounts / _reach(amounts[None])[0])
+    return _look_up(SIGNED, 0.5 + 0.5 * amounts / _full_scale(amounts[None])[0])
 
 
 def heat_picture(fractions: Floats) -> Bytes:

@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.learn.base.arrays import Ints
 from linviz.state.data import DataState
-from linviz.state.predictions import Predictions
+from linviz.state.predictions import LivePredictions
+from linviz.state.scoreboard import ScoreboardState
 
 VIEWS = {
     "all": "All images",
@@ -20,7 +21,7 @@ VIEWS = {
 
 @dataclass(frozen=True, eq=False)
 class Pick:
-    """Validation images singled out elsewhere, such as a cell of the confusion matrix."""
+    """Validation images that another pane has chosen, such as a cell of the confusion matrix."""
 
     title: str
     rows: Ints
@@ -29,22 +30,23 @@ class Pick:
 class BrowserState(QObject):
     changed = Signal()
 
-    def __init__(self, parent: QObject, data: DataState, predictions: Predictions) -> None:
+    def __init__(
+        self,
+        parent: QObject,
+        data: DataState,
+        scoreboard: ScoreboardState,
+        predictions: LivePredictions,
+    ) -> None:
         super().__init__(parent)
-        self._data, self.predictions = data, predictions
+        self._data, self._scoreboard, self.predictions = data, scoreboard, predictions
         self.part, self.view = "validation", "all"
         self.label: int | None = None
         self.pick: Pick | None = None
         self.rows: Ints = np.empty(0, np.intp)
         predictions.changed.connect(self._list)
-
-    def restart(self, keep: bool) -> None:
-        """The problem is another. With `keep`, only its features are."""
-        problem = self._data.problem
-        if not keep:
-            self.part = "validation" if problem and len(problem.split.validation) else "train"
-            self.label, self.view = None, "all"
-        self._apply()
+        data.about_to_change.connect(self._clear_filters)
+        data.split_changed.connect(self._show_everything)
+        data.changed.connect(self._apply)
 
     def show_part(self, part: str) -> None:
         self.part = part
@@ -63,43 +65,54 @@ class BrowserState(QObject):
         self._apply(pick)
 
     def open_test(self) -> None:
-        self._data.unseal()
+        self._scoreboard.unseal()
         self.show_part("test")
 
     @property
     def sealed(self) -> bool:
-        return self.part == "test" and self._data.sealed
+        return self.part == "test" and self._scoreboard.sealed
 
     def prediction(self, index: int) -> tuple[int, float | None] | None:
         """The class predicted for a listed image, and its loss."""
-        verdicts = self.predictions.verdicts
-        if verdicts is None:
+        found = self.predictions.current
+        if found is None:
             return None
-        at = int(np.searchsorted(verdicts.rows, index))
-        if at == len(verdicts.rows) or verdicts.rows[at] != index:
+        at = int(np.searchsorted(found.rows, index))
+        if at == len(found.rows) or found.rows[at] != index:
             return None
-        loss = None if verdicts.losses is None else float(verdicts.losses[at])
-        return int(verdicts.predicted[at]), loss
+        loss = None if found.losses is None else float(found.losses[at])
+        return int(found.predicted[at]), loss
+
+    @Slot()
+    def _clear_filters(self) -> None:
+        self.label = self.pick = None
+
+    @Slot()
+    def _show_everything(self) -> None:
+        problem = self._data.problem
+        self.part = "validation" if problem and len(problem.split.validation) else "train"
+        self.view = "all"
+        self._apply()
 
     def _apply(self, pick: Pick | None = None) -> None:
         self.pick = pick
-        self.predictions.want("" if pick else "knn" if self.view == "knn" else "linear", self.part)
+        self.predictions.want("" if pick else "knn" if self.view == "knn" else "model", self.part)
         self._list()
 
     @Slot()
     def _list(self) -> None:
-        problem, verdicts = self._data.problem, self.predictions.verdicts
-        if problem is None or self.sealed or (self.view != "all" and verdicts is None):
+        problem, found = self._data.problem, self.predictions.current
+        if problem is None or self.sealed or (self.view != "all" and found is None):
             rows = self.rows[:0]
-        elif self.view == "all" or verdicts is None:
+        elif self.view == "all" or found is None:
             rows = self.pick.rows if self.pick else problem.split.part(self.part)
         else:
-            order = np.arange(len(verdicts.rows))
-            if self.view in ("loss", "worst") and verdicts.losses is not None:
-                order = np.argsort(-verdicts.losses, kind="stable")
+            order = np.arange(len(found.rows))
+            if self.view in ("loss", "worst") and found.losses is not None:
+                order = np.argsort(-found.losses, kind="stable")
             if self.view != "loss":
-                order = order[(verdicts.predicted != verdicts.labels)[order]]
-            rows = verdicts.rows[order]
+                order = order[(found.predicted != found.labels)[order]]
+            rows = found.rows[order]
         if problem is not None and self.label is not None:
             rows = rows[problem.labels[rows] == self.label]
         self.rows = rows

@@ -5,18 +5,19 @@ from PySide6.QtCore import QObject, Signal
 from linviz.files.experiments.experiment import DataCard
 from linviz.learn.data.problem import Problem
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.evaluate.scoreboard import Scoreboard
-from linviz.learn.knn import METRICS
-from linviz.learn.preprocess import PREPROCESSINGS
+from linviz.learn.registry.choices import METRICS, PREPROCESSINGS
 from linviz.state.jobs import Job, JobSlot
 
 
 class DataState(QObject):
+    about_to_change = Signal()
+    """The problem is about to be replaced: stop all work on it."""
+    split_changed = Signal()
+    """The data set or its split has changed, not only the features. `changed` follows."""
     changed = Signal()
-    """The data set, the split or the features are others."""
     warmed = Signal()
-    looked = Signal()
-    """The account of looks at the test set has changed."""
+    """The search indexes and the class means are ready."""
+    edited = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -25,37 +26,39 @@ class DataState(QObject):
         """None before the first data set, and for an experiment whose data is not found."""
         self.split = SplitSettings()
         self.features = "pixels"
-        self.scoreboard = Scoreboard()
-        self.sealed = True
         self.loading = JobSlot(self)
         self.warming = JobSlot(self)
 
-    def use(self, problem: Problem | None, split: SplitSettings, features: str) -> None:
-        old = self.problem
-        same = old and problem and old.dataset is problem.dataset
-        if not (same and old and problem and old.split.settings == problem.split.settings):
-            self.sealed = True
-        self.problem, self.split, self.features = problem, split, features
+    def close(self) -> None:
+        self.open(None, None, self.split, self.features)
+
+    def open(
+        self, card: DataCard | None, problem: Problem | None, split: SplitSettings, features: str
+    ) -> None:
+        self.about_to_change.emit()
+        same_split = _same_split(self.problem, problem)
+        self.card, self.problem, self.split, self.features = card, problem, split, features
         self.warming.cancel()
         if problem is not None:
             self.warming.start(lambda job: _warm(problem, job), lambda _: self.warmed.emit())
+        if not same_split:
+            self.split_changed.emit()
+        self.changed.emit()
 
-    def unseal(self) -> None:
-        if self.sealed:
-            self.sealed = False
-            self.note_look()
+    def use(self, problem: Problem, split: SplitSettings, features: str) -> None:
+        """Change to another split or other features of the same data set."""
+        self.open(self.card, problem, split, features)
+        self.edited.emit()
 
-    def note_look(self) -> None:
-        self.scoreboard.looks += 1
-        self.looked.emit()
 
-    def note_choice(self) -> None:
-        self.scoreboard.note_choice()
-        self.looked.emit()
+def _same_split(old: Problem | None, new: Problem | None) -> bool:
+    if old is None or new is None:
+        return False
+    return old.dataset is new.dataset and old.split.settings == new.split.settings
 
 
 def _warm(problem: Problem, job: Job) -> None:
-    """Work out ahead what would otherwise make a click wait."""
+    """Compute in advance what would otherwise make a click wait."""
     for metric in METRICS:
         problem.index(metric, job.report)
     for preprocessing in PREPROCESSINGS:

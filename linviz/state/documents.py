@@ -25,7 +25,7 @@ from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Dataset
 from linviz.learn.data.problem import Problem
 from linviz.state.jobs import Job, JobSlot
-from linviz.state.session import Session, prepare_for
+from linviz.state.session import Session, problem_for
 
 _RECENT = 8
 _AUTOSAVE_MS = 1_500
@@ -56,7 +56,7 @@ def _data_of(card: DataCard, location: Location, report: Report) -> Dataset:
 def _with_data(opened: _Opened, report: Report) -> _Opened:
     card = opened.experiment.data
     try:
-        opened.problem = prepare_for(
+        opened.problem = problem_for(
             _data_of(card, card.location, report), opened.experiment, report
         )
     except LinvizError as error:
@@ -83,12 +83,7 @@ class Documents(QObject):
         self.saving.failed.connect(session.failed)
         self._timer = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
         self._timer.timeout.connect(self._autosave)
-        training, data = session.training, session.data
-        for signal in (
-            *(training.runs_changed, training.settings_changed, data.changed, data.looked),
-            session.results.changed,
-        ):
-            signal.connect(self._touch)
+        session.edited.connect(self._touch)
         session.data.loading.failed.connect(self._never_empty)
 
     @property
@@ -152,7 +147,7 @@ class Documents(QObject):
             location = Location.of(place, experiment.data.location.side)
             if location.needs_download:
                 open_dataset(location, job.report)
-            problem = prepare_for(
+            problem = problem_for(
                 _data_of(experiment.data, location, job.report), experiment, job.report
             )
             found = replace(experiment, data=replace(experiment.data, location=location))
@@ -203,7 +198,7 @@ class Documents(QObject):
         except LinvizError as error:
             experiment, trouble = Experiment(card), [error]
         return _Opened(
-            key, experiment, prepare_for(dataset, experiment, job.report), trouble=trouble
+            key, experiment, problem_for(dataset, experiment, job.report), trouble=trouble
         )
 
     def _read_experiment(self, path: Path, job: Job, draft: bool = True) -> _Opened:
@@ -230,13 +225,13 @@ class Documents(QObject):
                 opened.modified = True
             else:
                 self._leave()
-            self._take_up(opened)
+            self._show(opened)
 
         self._session.data.loading.start(work, done, text)
 
-    def _take_up(self, opened: _Opened) -> None:
+    def _show(self, opened: _Opened) -> None:
         self._key, self.path, self.missing = opened.key, opened.path, opened.missing
-        self._session.adopt(opened.experiment, opened.problem)
+        self._session.restore(opened.experiment, opened.problem)
         self.modified = opened.modified
         location = opened.experiment.data.location
         self._remember(str(opened.path or (location.where if location.is_path else "")))

@@ -7,24 +7,29 @@ from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.learn.base.arrays import Bytes, Floats, Ints
 from linviz.learn.evaluate import explain
-from linviz.learn.evaluate.classifiers import Trained
-from linviz.learn.linear import predict
-from linviz.learn.losses import Loss, make_loss
+from linviz.learn.evaluate.gradient_check import GradientCheck, check_gradient
+from linviz.learn.evaluate.predictions import Trained
+from linviz.learn.losses import Loss
+from linviz.learn.registry.losses import LOSSES, make_loss
+from linviz.render.features import draw_contributions, draw_templates, draw_updates
 from linviz.state.query import Query, QueryState
+from linviz.state.query_scores import QueryScores
 from linviz.state.training import TrainingState
 
+LECTURE_CLASSES = explain.LECTURE_CLASSES
+
 
 @dataclass(frozen=True, eq=False)
-class Source:
-    """Where real scores come from."""
-
+class ScoredImage:
     query: Query
     trained: Trained
-    chain: explain.Chain
+    forward: explain.ForwardPass
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class Example:
+    """One set of scores, worked through to the losses and their gradient."""
+
     classes: tuple[str, ...]
     label: int
     """The true class or, for a picture that has none, the predicted one."""
@@ -33,19 +38,29 @@ class Case:
     """`computed`, as the user has moved them."""
     delta: float
     loss_name: str
-    source: Source | None
+    image: ScoredImage | None
+    """None for the lecture's scores, which come without pixels."""
 
     @property
     def loss(self) -> Loss:
         return make_loss(self.loss_name, self.delta)
 
     @property
-    def judgement(self) -> explain.Judgement:
-        return explain.judge(self.scores, self.label, self.delta)
+    def losses(self) -> explain.BothLosses:
+        return explain.both_losses(self.scores, self.label, self.delta)
 
     @property
-    def slopes(self) -> Floats:
-        return explain.slopes(self.loss, self.scores, self.label)
+    def lecture_losses(self) -> tuple[Floats, float]:
+        return explain.lecture_losses()
+
+    @property
+    def gradient(self) -> Floats:
+        """∂L/∂s"""
+        return self.loss.gradient(self.scores[None], np.array([self.label]))[0]
+
+    def loss_along(self, loss_name: str, true_scores: Floats) -> Floats:
+        loss = make_loss(loss_name, self.delta)
+        return explain.loss_along(loss, self.scores, self.label, true_scores)
 
     @property
     def span(self) -> tuple[float, float]:
@@ -55,15 +70,15 @@ class Case:
 
     def pictures(self, listed: Ints) -> tuple[Bytes, Bytes, Bytes] | None:
         """For these classes: the template, weight × input, and the change that a step makes."""
-        if self.source is None:
+        if self.image is None:
             return None
-        trained, chain = self.source.trained, self.source.chain
-        kind, plan = trained.run.representation, trained.run.plan
-        change = explain.step_change(trained.model, chain.x, self.slopes, plan.reg, plan.lr or 1.0)
+        trained, forward = self.image.trained, self.image.forward
+        model, features, plan = trained.model, trained.run.representation, trained.run.plan
+        update = explain.template_update(model, forward.x, self.gradient, plan.reg, plan.lr or 1.0)
         return (
-            kind.draw_weights(trained.model.weights[listed]),
-            kind.draw_amounts(chain.products[listed]),
-            kind.draw_changes(change[listed]),
+            draw_templates(features, model.templates[listed]),
+            draw_contributions(features, forward.products[listed]),
+            draw_updates(features, update[listed]),
         )
 
     def listed(self, most: int) -> Ints:
@@ -75,26 +90,28 @@ class Case:
 class ExplainState(QObject):
     changed = Signal()
 
-    def __init__(self, parent: QObject, query: QueryState, training: TrainingState) -> None:
+    def __init__(
+        self, parent: QObject, query: QueryState, training: TrainingState, scores: QueryScores
+    ) -> None:
         super().__init__(parent)
-        self._query, self._training = query, training
+        self._query, self._training, self._scores = query, training, scores
         self.preset: int | None = None
         """Which of the lecture's three images stands in for the selected one."""
         self.shift = 0.0
-        self.check: explain.GradientCheck | None = None
+        self.check: GradientCheck | None = None
         self._dragged: dict[int, float] = {}
-        self._case: Case | None = None
+        self._example: Example | None = None
         query.changed.connect(self._follow_query)
         training.model_changed.connect(self._follow_model)
 
     @property
-    def edited(self) -> bool:
+    def moved_by_hand(self) -> bool:
         return bool(self._dragged or self.shift)
 
     @property
-    def case(self) -> Case | None:
-        self._case = self._case or self._make_case()
-        return self._case
+    def example(self) -> Example | None:
+        self._example = self._example or self._make_example()
+        return self._example
 
     def use_preset(self, preset: int | None) -> None:
         self.preset, self.check = preset, None
@@ -102,20 +119,26 @@ class ExplainState(QObject):
 
     def drag(self, label: int, score: float) -> None:
         self._dragged[label] = score - self.shift
-        self._announce()
+        self._invalidate()
 
     def set_shift(self, shift: float) -> None:
         self.shift = shift
-        self._announce()
+        self._invalidate()
 
     def undo(self) -> None:
         self._dragged, self.shift = {}, 0.0
-        self._announce()
+        self._invalidate()
 
     def check_gradient(self) -> None:
-        if (case := self.case) and (source := case.source):
-            model, reg = source.trained.model, source.trained.run.plan.reg
-            self.check = explain.check_gradient(model, source.chain.x, case.label, case.loss, reg)
+        if (example := self.example) and (image := example.image):
+            self.check = check_gradient(
+                image.trained.model,
+                image.forward.x,
+                example.label,
+                example.loss,
+                image.trained.run.plan.reg,
+                LOSSES[example.loss_name].has_kinks,
+            )
             self.changed.emit()
 
     @Slot()
@@ -127,8 +150,8 @@ class ExplainState(QObject):
         if self.preset is None:
             self.use_preset(None)
 
-    def _announce(self) -> None:
-        self._case = None
+    def _invalidate(self) -> None:
+        self._example = None
         self.changed.emit()
 
     def _moved(self, scores: Floats) -> Floats:
@@ -136,19 +159,16 @@ class ExplainState(QObject):
             np.array([self._dragged.get(j, score) for j, score in enumerate(scores)]) + self.shift
         )
 
-    def _make_case(self) -> Case | None:
+    def _make_example(self) -> Example | None:
         if self.preset is not None:
             scores = np.array(explain.LECTURE_SCORES[self.preset])
-            return Case(
+            return Example(
                 explain.LECTURE_CLASSES, self.preset, scores, self._moved(scores), 1.0, "svm", None
             )
-        query, trained = self._query.query, self._training.usable
-        if query is None or trained is None:
+        query, trained, forward = self._query.query, self._training.usable, self._scores.forward
+        if query is None or trained is None or forward is None:
             return None
-        chain = explain.follow(trained.model, trained.run.scaler, query.vector)
-        label = int(predict(chain.scores)) if query.subject.label is None else query.subject.label
-        settings, source = trained.run.settings, Source(query, trained, chain)
-        moved = self._moved(chain.scores)
-        return Case(
-            query.problem.classes, label, chain.scores, moved, settings.delta, settings.loss, source
-        )
+        label = forward.predicted if query.subject.label is None else query.subject.label
+        settings, image = trained.run.settings, ScoredImage(query, trained, forward)
+        classes, moved = query.problem.classes, self._moved(forward.scores)
+        return Example(classes, label, forward.scores, moved, settings.delta, settings.loss, image)

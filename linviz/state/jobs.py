@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class Job:
-    """The work gets this, to `report` progress and to `deliver` parts of its result early."""
+    """Passed to the work, which can `report` progress and `deliver` parts of its result early."""
 
     work: Callable[["Job"], Any]
     done: Callable[[Any], None]
@@ -81,7 +81,7 @@ class JobSlot(QObject):
 
     @property
     def idle(self) -> bool:
-        """Not even a cancelled job is still unwinding."""
+        """No job is running, not even a cancelled one that has yet to notice."""
         return self._worker.job is None
 
     def start(
@@ -92,7 +92,10 @@ class JobSlot(QObject):
         receive: Callable[[Any], None] | None = None,
         cancel: bool = True,
     ) -> None:
-        """Without `cancel`, a running job still delivers: results keep coming during a drag."""
+        """Replace the waiting jobs with this one, and cancel the running one.
+
+        Without `cancel` the running job finishes first, so results keep coming during a drag.
+        """
         if cancel and self._worker.job:
             self._worker.job.cancelled = True
         self._waiting.clear()
@@ -163,7 +166,7 @@ class JobSlot(QObject):
 
 
 def report_error(error: BaseException, tell: Callable[[LinvizError], None]) -> None:
-    """What the user can mend is a message. Anything else is a fault, and goes to the hook."""
+    """Tell the user of an error that they can mend. Any other goes to `sys.excepthook`."""
     if isinstance(error, MemoryError):
         tell(LinvizError("There is not enough memory for that. Try fewer or smaller images."))
     elif isinstance(error, LinvizError):

@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
-from linviz.learn import plane
 from linviz.learn.base.arrays import Floats, Ints
 from linviz.learn.base.errors import require_number
-from linviz.learn.knn import MAX_K, count_votes
+from linviz.learn.evaluate.predictions import Vote
 from linviz.learn.linear import Linear
-from linviz.learn.losses import Loss, make_loss
+from linviz.learn.plane import regions
+from linviz.learn.plane.classifier import PointScores, descend, first_model, score_points
+from linviz.learn.plane.points import MAX_POINTS, lift, make_points, snap
+from linviz.learn.registry.choices import MAX_K
+from linviz.learn.registry.losses import make_loss
 
+TIE = regions.TIE
 CLASS_NAMES = "ABCDE"
 _MOST_STEPS_A_FRAME = 20
 
@@ -43,14 +47,14 @@ class PlaneState(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.options = Options()
-        self.points, self.labels = plane.make_points("blobs", 3, 0)
-        self.model = plane.first_model(3, "plain", 0)
+        self.points, self.labels = make_points("blobs", 3, 0)
+        self.model = first_model(3, "plain", 0)
         self.steps = 0
         self.marked: int | None = None
         """The point that is pointed at, in the plane or in the table."""
         self.probe: Floats | None = None
         """Where the cursor is."""
-        self._assessed: tuple[object, plane.Assessment] | None = None
+        self._scored: tuple[object, PointScores] | None = None
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._run_frame)
 
@@ -59,29 +63,42 @@ class PlaneState(QObject):
         return self._timer.isActive()
 
     @property
-    def loss(self) -> Loss:
-        return make_loss(self.options.loss)
+    def table(self) -> Floats:
+        """A row for each class: its weights, then its bias."""
+        return np.column_stack([self.model.W, self.model.b])
 
     @property
     def inputs(self) -> Floats:
-        return plane.lift(self.points, self.options.terms)
+        return lift(self.points, self.options.terms)
 
-    def assess(self) -> plane.Assessment:
-        """Three panes ask after each change, and share one answer."""
+    @property
+    def scored(self) -> PointScores:
+        """Computed once for each state of the plane, since three panes ask for it."""
         state = self.model, self.options, self.points.tobytes(), self.labels.tobytes()
-        if self._assessed is None or self._assessed[0] != state:
-            found = plane.assess(self.model, self.inputs, self.labels, self.loss, self.options.reg)
-            self._assessed = state, found
-        return self._assessed[1]
+        if self._scored is None or self._scored[0] != state:
+            loss, reg = make_loss(self.options.loss), self.options.reg
+            self._scored = state, score_points(self.model, self.inputs, self.labels, loss, reg)
+        return self._scored[1]
+
+    def knn_regions(self, xs: Floats, ys: Floats) -> Ints:
+        """The class that kNN gives to each place of a grid, or TIE."""
+        options = self.options
+        near = regions.neighbours_across(self.points, xs, ys, options.k, options.metric)
+        return regions.voted_classes(self.labels[near], options.classes)
+
+    def model_regions(self, xs: Floats, ys: Floats) -> tuple[Ints, Floats]:
+        """The model's class at each place of a grid, and by how much each class leads there."""
+        leads = regions.leads(self.model, xs, ys, self.options.terms)
+        return regions.leading_classes(leads), leads
 
     def change(self, **fields: Any) -> None:
         old, new = self.options, replace(self.options, **fields)
         self.options = replace(new, brush=min(new.brush, new.classes - 1))
         if (new.shape, new.classes, new.seed) != (old.shape, old.classes, old.seed):
-            self.points, self.labels = plane.make_points(new.shape, new.classes, new.seed)
+            self.points, self.labels = make_points(new.shape, new.classes, new.seed)
             self.marked = None
         if (new.classes, new.terms) != (old.classes, old.terms):
-            self.model = plane.first_model(new.classes, new.terms, new.seed)
+            self.model = first_model(new.classes, new.terms, new.seed)
         if new.method != "linear":
             self._timer.stop()
         self.steps = 0
@@ -97,21 +114,23 @@ class PlaneState(QObject):
         self.changed.emit()
 
     def point_near(self, place: Floats, within: float) -> int | None:
-        (index,), (distance,) = plane.neighbours_of(self.points, place, 1, "l2")
+        (index,), (distance,) = regions.neighbours_of(self.points, place, 1, "l2")
         return int(index) if distance <= within else None
 
-    def neighbours(self) -> tuple[Ints, Floats, Ints]:
+    def neighbours(self) -> tuple[Ints, Floats, Vote | None]:
         """The points nearest to the probe, their distances, and their votes."""
         options, classes = self.options, self.options.classes
         if self.probe is None:
-            return np.empty(0, np.intp), np.empty(0), np.zeros(classes, np.intp)
-        nearest, distances = plane.neighbours_of(self.points, self.probe, options.k, options.metric)
-        return nearest, distances, count_votes(self.labels[nearest], classes)
+            return np.empty(0, np.intp), np.empty(0), None
+        nearest, distances = regions.neighbours_of(
+            self.points, self.probe, options.k, options.metric
+        )
+        return nearest, distances, Vote.of(self.labels[nearest], classes)
 
     def add_point(self, place: Floats) -> int | None:
-        if len(self.points) >= plane.MAX_POINTS:
+        if len(self.points) >= MAX_POINTS:
             return None
-        self.points = np.vstack([self.points, plane.snap(place)])
+        self.points = np.vstack([self.points, snap(place)])
         self.labels = np.append(self.labels, self.options.brush)
         self.marked = len(self.points) - 1
         self.changed.emit()
@@ -120,7 +139,7 @@ class PlaneState(QObject):
     def move_point(self, index: int, place: Floats) -> None:
         if index < len(self.points):
             self.points = self.points.copy()
-            self.points[index] = plane.snap(place)
+            self.points[index] = snap(place)
             self.changed.emit()
 
     def delete_point(self, index: int) -> None:
@@ -134,17 +153,17 @@ class PlaneState(QObject):
             self.changed.emit()
 
     def set_parameters(self, label: int, values: dict[int, float]) -> None:
-        """Columns of a class's row of W, where one past the last is its bias."""
-        table = np.column_stack([self.model.weights, self.model.bias])
+        """Set some columns of a class's row of `table`."""
+        table = self.table
         table[label, list(values)] = list(values.values())
         self._set_by_hand(Linear(table[:, :-1], table[:, -1]))
 
     def reset(self) -> None:
         options = self.options
-        self._set_by_hand(plane.first_model(options.classes, options.terms, options.seed))
+        self._set_by_hand(first_model(options.classes, options.terms, options.seed))
 
     def zero(self) -> None:
-        self._set_by_hand(Linear(np.zeros_like(self.model.weights), np.zeros_like(self.model.bias)))
+        self._set_by_hand(Linear(np.zeros_like(self.model.W), np.zeros_like(self.model.b)))
 
     def step(self) -> None:
         self._timer.stop()
@@ -167,7 +186,7 @@ class PlaneState(QObject):
         self._descend(min(1 + self.steps // 30, _MOST_STEPS_A_FRAME))
 
     def _descend(self, count: int) -> None:
-        reg = self.options.reg
-        self.model = plane.descend(self.model, self.inputs, self.labels, self.loss, reg, count)
+        loss, reg = self.options.loss, self.options.reg
+        self.model = descend(self.model, self.inputs, self.labels, loss, reg, count)
         self.steps += count
         self.changed.emit()

@@ -1,42 +1,61 @@
-"""One classifier's verdicts on one split, kept up to date while somebody is looking."""
+"""One classifier's predictions for one split, kept up to date while a pane shows them."""
+
+from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.learn.data.problem import Problem
-from linviz.learn.evaluate.classifiers import Knn, Trained, Verdicts
+from linviz.learn.evaluate.predictions import Knn, Predictions, Trained
 from linviz.state.data import DataState
 from linviz.state.jobs import JobSlot
 from linviz.state.query import QueryState
+from linviz.state.scoreboard import ScoreboardState
 from linviz.state.training import TrainingState
 
-_Request = tuple[Problem, Knn | Trained, str]
+
+@dataclass(frozen=True)
+class _Request:
+    problem: Problem
+    classifier: Knn | Trained
+    part: str
+
+    def rewinds(self, old: "_Request") -> bool:
+        """Whether it differs from `old` only in the step of the same run."""
+        now, before = self.classifier, old.classifier
+        same_run = (
+            isinstance(now, Trained) and isinstance(before, Trained) and now.run is before.run
+        )
+        return same_run and (self.problem, self.part) == (old.problem, old.part)
 
 
-class Predictions(QObject):
+class LivePredictions(QObject):
     changed = Signal()
 
     def __init__(
-        self, parent: QObject, data: DataState, query: QueryState, training: TrainingState
+        self,
+        parent: QObject,
+        data: DataState,
+        scoreboard: ScoreboardState,
+        query: QueryState,
+        training: TrainingState,
     ) -> None:
         super().__init__(parent)
-        self._data, self._query, self._training = data, query, training
-        self.source = ""
-        """`knn`, `linear`, or nothing while the verdicts are not wanted."""
+        self._data, self._scoreboard = data, scoreboard
+        self._query, self._training = query, training
+        self.classifier = ""
+        """`knn`, `model`, or empty while no predictions are wanted."""
         self.part = "validation"
-        self.verdicts: Verdicts | None = None
+        self.current: Predictions | None = None
         self.job = JobSlot(self)
         self._asked: _Request | None = None
-        for signal in (
-            data.changed,
-            query.knn_changed,
-            training.model_changed,
-            training.runs_changed,
-        ):
+        data.split_changed.connect(self._update)
+        data.changed.connect(self._update)
+        for signal in (query.knn_changed, training.model_changed, training.runs_changed):
             signal.connect(self._update)
 
-    def want(self, source: str, part: str) -> None:
-        self.source, self.part = source, part
-        if self.verdicts is None and not self.job.busy:  # It was cancelled: try again.
+    def want(self, classifier: str, part: str) -> None:
+        self.classifier, self.part = classifier, part
+        if self.current is None and not self.job.busy:  # It was cancelled: try again.
             self._asked = None
         self._update()
 
@@ -51,13 +70,14 @@ class Predictions(QObject):
 
     def _request(self) -> _Request | None:
         problem, training = self._data.problem, self._training
-        if problem is None or not self.source or (self.part == "test" and self._data.sealed):
+        sealed = self.part == "test" and self._scoreboard.sealed
+        if problem is None or not self.classifier or sealed:
             return None
-        if self.source == "knn":
-            return problem, Knn(self._query.k, self._query.metric), self.part
+        if self.classifier == "knn":
+            return _Request(problem, Knn(self._query.k, self._query.metric), self.part)
         usable = training.usable
         settled = usable and usable.run is training.run and not training.running
-        return (problem, usable, self.part) if usable and settled else None
+        return _Request(problem, usable, self.part) if usable and settled else None
 
     @Slot()
     def _update(self) -> None:
@@ -65,24 +85,19 @@ class Predictions(QObject):
         if new == old:
             return
         self._asked = new
-        # While one run is being rewound, its last verdicts stay up until the next are ready.
-        rewinding = bool(old and new and old[::2] == new[::2] and _same_run(old[1], new[1]))
+        # While a run is being rewound, its last predictions stay up until the next are ready.
+        rewinding = bool(old and new and new.rewinds(old))
         if not rewinding:
             self.job.cancel()
             self._receive(None)
         if new:
-            problem, classifier, part = new
             self.job.start(
-                lambda job: classifier.verdicts(problem, part, job.report),
+                lambda job: new.classifier.predictions(new.problem, new.part, job.report),
                 self._receive,
                 "Classifying",
                 cancel=not rewinding,
             )
 
-    def _receive(self, verdicts: Verdicts | None) -> None:
-        self.verdicts = verdicts
+    def _receive(self, predictions: Predictions | None) -> None:
+        self.current = predictions
         self.changed.emit()
-
-
-def _same_run(one: Knn | Trained, other: Knn | Trained) -> bool:
-    return isinstance(one, Trained) and isinstance(other, Trained) and one.run is other.run

@@ -2,18 +2,23 @@
 
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, Slot
 
-from linviz.learn.base.arrays import Bytes, Floats, Ints
+from linviz.learn import knn
+from linviz.learn.base.arrays import Bytes, Floats
 from linviz.learn.data.changes import Changes
 from linviz.learn.data.problem import Problem
-from linviz.learn.knn import MAX_K, Neighbours, as_distance, count_votes, differences, totals
+from linviz.learn.evaluate.predictions import Vote
+from linviz.learn.fast.search.neighbours import Neighbours
+from linviz.learn.registry.choices import MAX_K
+from linviz.render.features import draw_differences
 from linviz.state.data import DataState
 from linviz.state.jobs import JobSlot
+from linviz.state.scoreboard import ScoreboardState
 
 _HISTORY = 200
 _FEW = 12
-"""A search for so many neighbours is quicker, and serves the usual values of k."""
+"""The usual values of k need only this many neighbours, which are quicker to find than MAX_K."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +33,7 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """A subject as the classifiers get it."""
+    """The selected image after the user's changes, and its features."""
 
     problem: Problem
     subject: Subject
@@ -39,12 +44,11 @@ class Query:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """It carries its own query, so that what is drawn always belongs together."""
+    """A query's neighbours. It keeps the query, which may be older than the one now selected."""
 
     query: Query
     metric: str
-    reach: int
-    """The largest k that `neighbours` serves."""
+    largest_k: int
     neighbours: Neighbours
     unchanged: Bytes
     """The vector of the image as it was before any changes."""
@@ -52,35 +56,38 @@ class Answer:
 
     @property
     def distances(self) -> Floats:
-        return as_distance(self.neighbours.totals, self.metric)
+        return self.neighbours.distances
 
     def difference(self, other: Bytes) -> Bytes:
         """A map of what makes up the distance from the query to another vector."""
-        parts = differences(other, self.query.vector, self.metric)
-        return self.query.problem.representation.draw_differences(parts)
+        parts = knn.differences(other, self.query.vector, self.metric)
+        return draw_differences(self.query.problem.representation, parts)
 
-    def votes(self, k: int) -> Ints:
+    def vote(self, k: int) -> Vote:
         problem = self.query.problem
-        return count_votes(problem.labels[self.neighbours.indices[:k]], len(problem.classes))
+        return Vote.of(problem.labels[self.neighbours.indices[:k]], len(problem.classes))
 
 
-def _answer(query: Query, metric: str, reach: int) -> Answer:
+def _answer(query: Query, metric: str, k: int) -> Answer:
     problem = query.problem
-    found = problem.nearest(query.vector, reach + 1, metric).without(query.subject.index)
+    found = problem.nearest(query.vector, k + 1, metric).without(query.subject.index)
     unchanged = problem.representation.encode(query.subject.original[None])
-    moved = as_distance(totals(unchanged, query.vector, metric), metric)
-    return Answer(query, metric, reach, found.first(reach), unchanged[0], float(moved[0]))
+    moved = float(knn.distances(unchanged, query.vector, metric)[0])
+    return Answer(query, metric, k, found.first(k), unchanged[0], moved)
 
 
 class QueryState(QObject):
     changed = Signal()
     answered = Signal()
-    """There are new neighbours, or k is another."""
+    """There are new neighbours, or k has changed."""
     knn_changed = Signal()
+    edited = Signal()
 
-    def __init__(self, parent: QObject, data: DataState) -> None:
+    def __init__(self, parent: QObject, data: DataState, scoreboard: ScoreboardState) -> None:
         super().__init__(parent)
-        self._data = data
+        self._data, self._scoreboard = data, scoreboard
+        self.selected: int | None = None
+        """The last image of the data set that was selected. It is kept while the data is away."""
         self.k, self.metric = 7, "l1"
         self.changes = Changes()
         self.query: Query | None = None
@@ -88,6 +95,9 @@ class QueryState(QObject):
         self.searching = JobSlot(self)
         self._history: list[Subject] = []
         self._position = -1
+        data.about_to_change.connect(self._drop_answer)
+        data.split_changed.connect(self._clear_history)
+        data.changed.connect(self._follow_data)
 
     @property
     def index(self) -> int | None:
@@ -96,21 +106,9 @@ class QueryState(QObject):
     def can_go(self, steps: int) -> bool:
         return 0 <= self._position + steps < len(self._history)
 
-    def restart(self, index: int | None, keep: bool = False) -> None:
-        """The problem is another. With `keep`, only its features are, and the history stays."""
-        problem, self.answer, self.query = self._data.problem, None, None
-        self.searching.cancel()
-        if keep and self._history:
-            self._ask()
-            return
-        self._history, self._position, self.changes = [], -1, Changes()
-        if problem is None:
-            self.changed.emit()
-            return
-        split = problem.split
-        if index is None or split.part_of(index) not in ("train", "validation"):
-            index = int((split.validation if len(split.validation) else split.train)[0])
-        self.select(index)
+    def restore(self, k: int, metric: str, selected: int | None) -> None:
+        self.k, self.metric, self.selected = k, metric, selected
+        self.knn_changed.emit()
 
     def select(self, index: int) -> None:
         assert self._data.problem is not None
@@ -143,9 +141,32 @@ class QueryState(QObject):
             self.k, self.metric = k, metric
             if search:
                 self._ask()
-            self._data.note_choice()
+            self._scoreboard.note_choice()
             self.knn_changed.emit()
             self.answered.emit()
+            self.edited.emit()
+
+    @Slot()
+    def _drop_answer(self) -> None:
+        self.searching.cancel()
+        self.answer = self.query = None
+
+    @Slot()
+    def _clear_history(self) -> None:
+        self._history, self._position, self.changes = [], -1, Changes()
+
+    @Slot()
+    def _follow_data(self) -> None:
+        problem, index = self._data.problem, self.selected
+        if problem is None:
+            self.changed.emit()
+        elif self._history:
+            self._ask()
+        else:
+            split = problem.split
+            if index is None or split.part_of(index) not in ("train", "validation"):
+                index = int((split.validation if len(split.validation) else split.train)[0])
+            self.select(index)
 
     def _visit(self, subject: Subject) -> None:
         self._history = [*self._history[: self._position + 1][-_HISTORY:], subject]
@@ -160,9 +181,10 @@ class QueryState(QObject):
         image = self.changes.apply(subject.original)
         vector = problem.representation.encode(image[None])[0]
         query = self.query = Query(problem, subject, self.changes, image, vector)
-        reach = _FEW if self.k <= _FEW else MAX_K
+        self.selected = self.selected if subject.index is None else subject.index
+        k = _FEW if self.k <= _FEW else MAX_K
         self.searching.start(
-            lambda _: _answer(query, metric, reach), self._receive, cancel=not dragging
+            lambda _: _answer(query, metric, k), self._receive, cancel=not dragging
         )
         self.changed.emit()
 

@@ -1,44 +1,44 @@
-"""Keeps the scoreboard filled, and scores the test set when asked to."""
+"""The jobs that fill the scoreboard: validation scores by themselves, test scores on request."""
 
-from PySide6.QtCore import QObject, Signal, Slot
+from functools import partial
 
-from linviz.files.library import prepare
-from linviz.learn.evaluate.classifiers import Knn, final_state
+from PySide6.QtCore import QObject, Slot
+
+from linviz.files.library import encode_cached
+from linviz.learn.data.problem import Problem, make_problem
+from linviz.learn.evaluate.predictions import Knn, Trained, final_state, held_out_score
 from linviz.learn.evaluate.scoreboard import Result
 from linviz.learn.evaluate.scoring import Score
-from linviz.learn.features import Representation
-from linviz.learn.knn import METRICS
+from linviz.learn.features.base import Representation
+from linviz.learn.registry.choices import METRICS
 from linviz.state.data import DataState
 from linviz.state.jobs import Job, JobSlot
+from linviz.state.scoreboard import ScoreboardState
 from linviz.state.training import TrainingState
 
 
 class Results(QObject):
-    changed = Signal()
-
-    def __init__(self, parent: QObject, data: DataState, training: TrainingState) -> None:
+    def __init__(
+        self, parent: QObject, data: DataState, scoreboard: ScoreboardState, training: TrainingState
+    ) -> None:
         super().__init__(parent)
-        self._data, self._training = data, training
+        self._data, self._scoreboard, self._training = data, scoreboard, training
         self.job = JobSlot(self)
         """For what the user asks for: a kNN line, or a test score."""
         self._entering = JobSlot(self)
         training.runs_changed.connect(self._enter_runs)
+        data.about_to_change.connect(self._cancel)
 
     @property
     def rows(self) -> list[Result]:
         """Only results on the split in use: those on another are not comparable."""
-        problem = self._data.problem
-        results = self._data.scoreboard.results
+        problem, results = self._data.problem, self._scoreboard.board.results
         return [r for r in results if problem is None or r.split == problem.split.settings]
 
     def title(self, result: Result) -> str:
         if result.run in self._training.runs:
             return self._training.runs[result.run].name
         return f"kNN, {METRICS.get(result.metric)}, k = {result.k}"
-
-    def restart(self) -> None:
-        self.job.cancel()
-        self._entering.cancel()
 
     def enter_knn(self, k: int, metric: str) -> None:
         if problem := self._data.problem:
@@ -65,37 +65,37 @@ class Results(QObject):
         def work(job: Job) -> Score:
             problem = current
             if result.features != current.representation.name:
-                problem = prepare(current.dataset, result.split, features, job.report)
-            problem.split.held_out("test")
-            return classifier.verdicts(problem, "test", job.report).score
+                dataset = current.dataset
+                problem = make_problem(dataset, result.split, features, job.report, encode_cached)
+            return held_out_score(classifier, problem, "test", job.report)
 
-        def done(score: Score) -> None:
-            self._data.scoreboard.note_test(result, score)
-            self.changed.emit()
+        self.job.start(work, partial(self._scoreboard.note_test, result), "Scoring the test set")
 
-        self.job.start(work, done, "Scoring the test set")
+    @Slot()
+    def _cancel(self) -> None:
+        self.job.cancel()
+        self._entering.cancel()
 
     @Slot()
     def _enter_runs(self) -> None:
+        """Score the first finished run that has no line yet. Its result leads to the next."""
         problem = self._data.problem
         if problem is None or self._entering.busy:
             return
-        entered = {result.run for result in self._data.scoreboard.results}
+        entered = {result.run for result in self._scoreboard.board.results}
         for number, run in self._training.runs.items():
-            if (
-                number not in entered
-                and run.outcome in ("finished", "imported")
-                and run.fits(problem)
-            ):
-                state = final_state(run)
+            ended = run.outcome in ("finished", "imported")
+            if number not in entered and ended and run.fits(problem):
                 self._entering.start(
-                    lambda job, s=state, n=number: s.result(problem, n, job.report),  # type: ignore[misc]
-                    self._enter,
+                    partial(_result, final_state(run), problem, number), self._enter
                 )
                 return
 
     def _enter(self, result: Result) -> None:
         if result.run is None or result.run in self._training.runs:
-            self._data.scoreboard.add(result)
-            self.changed.emit()
+            self._scoreboard.add(result)
         self._enter_runs()
+
+
+def _result(trained: Trained, problem: Problem, number: int, job: Job) -> Result:
+    return trained.result(problem, number, job.report)

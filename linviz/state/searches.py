@@ -1,10 +1,10 @@
 """The searches for good settings: accuracy against k, the sweep, and the lecture's figures."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import stage
-from linviz.learn.evaluate.published import Figure, reproduce
+from linviz.learn.evaluate.published import Reproduced, reproduce
 from linviz.learn.evaluate.sweep import Cell, Grid, default_grid, sweep
 from linviz.learn.evaluate.validation import (
     SEARCHED_KS,
@@ -13,9 +13,10 @@ from linviz.learn.evaluate.validation import (
     training_curve,
     validation_curve,
 )
-from linviz.learn.knn import METRICS
+from linviz.learn.registry.choices import METRICS
 from linviz.state.data import DataState
 from linviz.state.jobs import Job, JobSlot
+from linviz.state.scoreboard import ScoreboardState
 from linviz.state.trainer import FULL_SPEED
 from linviz.state.training import TrainingState
 
@@ -25,17 +26,21 @@ class Searches(QObject):
     sweep_changed = Signal()
     figures_changed = Signal()
 
-    def __init__(self, parent: QObject, data: DataState, training: TrainingState) -> None:
+    def __init__(
+        self, parent: QObject, data: DataState, scoreboard: ScoreboardState, training: TrainingState
+    ) -> None:
         super().__init__(parent)
-        self._data, self._training = data, training
+        self._data, self._scoreboard, self._training = data, scoreboard, training
         self.curves: list[KCurve] = []
         self.training_curves: list[KCurve] = []
         self.grid: Grid | None = None
         self.cells: dict[tuple[int, int], Cell] = {}
-        self.figures: list[Figure] = []
+        self.figures: list[Reproduced] = []
         self.k_job, self.sweep_job, self.lecture_job = JobSlot(self), JobSlot(self), JobSlot(self)
+        data.about_to_change.connect(self._clear)
 
-    def restart(self) -> None:
+    @Slot()
+    def _clear(self) -> None:
         for job in (self.k_job, self.sweep_job, self.lecture_job):
             job.cancel()
         self.curves, self.training_curves, self.grid, self.cells = [], [], None, {}
@@ -44,7 +49,7 @@ class Searches(QObject):
             signal.emit()
 
     def search_k(self, folds: int) -> None:
-        """With no folds, on the validation set. The training curves follow at the end."""
+        """With 0 folds, score on the validation set. The training curves are computed last."""
         problem = self._data.problem
         if problem is None:
             return
@@ -68,7 +73,7 @@ class Searches(QObject):
             self.k_changed.emit()
 
         self.curves, self.training_curves = [], []
-        self._data.note_choice()
+        self._scoreboard.note_choice()
         self.k_job.start(work, text="Searching", receive=receive)
         self.k_changed.emit()
 
@@ -88,7 +93,7 @@ class Searches(QObject):
             self.sweep_changed.emit()
 
         self.grid, self.cells = grid, {}
-        self._data.note_choice()
+        self._scoreboard.note_choice()
         self.sweep_job.start(
             lambda job: sweep(problem, grid, job.deliver, job.report),
             text="Sweeping",
@@ -122,9 +127,9 @@ class Searches(QObject):
             for figure in reproduce(problem.dataset, job.report):
                 job.deliver(figure)
 
-        def receive(figure: Figure) -> None:
+        def receive(figure: Reproduced) -> None:
             if figure.uses_test and not any(other.uses_test for other in self.figures):
-                self._data.note_look()
+                self._scoreboard.note_look()
             self.figures.append(figure)
             self.figures_changed.emit()
 

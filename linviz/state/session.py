@@ -7,36 +7,38 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from linviz.files.experiments.experiment import Experiment
-from linviz.files.library import prepare
+from linviz.files.library import encode_cached
 from linviz.files.picture import read_picture
 from linviz.files.weights import read_weights
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Dataset
-from linviz.learn.data.problem import Problem
+from linviz.learn.data.problem import Problem, make_problem
 from linviz.learn.data.split import SplitSettings, make_split
-from linviz.learn.features import Representation
+from linviz.learn.features.base import Representation
 from linviz.learn.runs.run import Run
 from linviz.state.browser import BrowserState
 from linviz.state.data import DataState
 from linviz.state.explain import ExplainState
 from linviz.state.jobs import JobSlot
 from linviz.state.plane import PlaneState
-from linviz.state.predictions import Predictions
+from linviz.state.predictions import LivePredictions
 from linviz.state.query import QueryState
+from linviz.state.query_scores import QueryScores
 from linviz.state.results import Results
+from linviz.state.scoreboard import ScoreboardState
 from linviz.state.searches import Searches
 from linviz.state.training import TrainingState
 
 
-def prepare_for(dataset: Dataset, experiment: Experiment, report: Report) -> Problem:
+def problem_for(dataset: Dataset, experiment: Experiment, report: Report) -> Problem:
     """The experiment's problem. Features that its runs were trained on are not fitted anew."""
     split = make_split(dataset, experiment.split).settings
     features: str | Representation = experiment.features
     for run in experiment.runs.values():
         if (run.split, run.representation.name) == (split, experiment.features):
             features = run.representation
-    problem = prepare(dataset, split, features, report)
+    problem = make_problem(dataset, split, features, report, encode_cached)
     problem.scaler(experiment.settings.preprocessing, report)
     problem.spread(experiment.settings.preprocessing)
     return problem
@@ -46,19 +48,28 @@ class Session(QObject):
     failed = Signal(object)
     """Carries a LinvizError from any job."""
     told = Signal(str)
+    edited = Signal()
+    """Something that an experiment stores has changed."""
 
     def __init__(self, parent: QObject | None = None) -> None:
+        """Each piece may use those made before it, and hears of a change after them."""
         super().__init__(parent)
         self.data = data = DataState(self)
-        self.query = query = QueryState(self, data)
-        self.training = training = TrainingState(self, data)
-        self.browser = BrowserState(self, data, Predictions(self, data, query, training))
-        self.confusion = Predictions(self, data, query, training)
-        self.searches = Searches(self, data, training)
-        self.results = Results(self, data, training)
-        self.explain = ExplainState(self, query, training)
+        self.scoreboard = board = ScoreboardState(self, data)
+        self.query = query = QueryState(self, data, board)
+        self.training = training = TrainingState(self, data, board)
+        self.query_scores = QueryScores(self, query, training)
+        self.explain = ExplainState(self, query, training, self.query_scores)
+        self.confusion = LivePredictions(self, data, board, query, training)
+        listed = LivePredictions(self, data, board, query, training)
+        self.browser = BrowserState(self, data, board, listed)
+        self.searches = Searches(self, data, board, training)
+        self.results = Results(self, data, board, training)
         self.plane = PlaneState(self)
         self.importing, self.exporting = JobSlot(self), JobSlot(self)
+        data.about_to_change.connect(self.importing.cancel)
+        for piece in (data, board, query, training):
+            piece.edited.connect(self.edited)
         training.failed.connect(self.failed)
         for slot in self.findChildren(JobSlot):
             slot.failed.connect(self.failed)
@@ -84,34 +95,32 @@ class Session(QObject):
             settings=training.settings,
             k=self.query.k,
             metric=self.query.metric,
-            selected=self.query.index,
+            selected=self.query.selected,
             runs=runs,
             current_run=training.current if training.current in runs else None,
-            scoreboard=deepcopy(data.scoreboard),
+            scoreboard=deepcopy(self.scoreboard.board),
         )
 
-    def adopt(self, experiment: Experiment, problem: Problem | None) -> None:
-        """Take up other work. Without a problem, its templates and curves still show."""
-        self._let_go()
-        self.data.card, self.data.scoreboard = experiment.data, deepcopy(experiment.scoreboard)
-        self.data.use(problem, experiment.split, experiment.features)
-        self.data.sealed = True
-        self.query.k, self.query.metric = experiment.k, experiment.metric
-        self.training.restore(experiment)
-        self._settle(experiment.selected, keep=False)
+    def restore(self, experiment: Experiment, problem: Problem | None) -> None:
+        """Replace the work with an experiment. Without a problem, its runs still show."""
+        self.data.close()
+        self.scoreboard.restore(experiment.scoreboard)
+        self.query.restore(experiment.k, experiment.metric, experiment.selected)
+        self.training.restore(experiment.settings, experiment.runs, experiment.current_run)
+        self.data.open(experiment.data, problem, experiment.split, experiment.features)
 
     def change_split(self, split: SplitSettings) -> None:
-        self._rework(split, self.data.features)
+        self._change_problem(split, self.data.features)
 
     def change_features(self, features: str) -> None:
-        self._rework(self.data.split, features)
+        self._change_problem(self.data.split, features)
 
     def open_run(self, number: int) -> None:
-        """Show a run, and go back to its split and features if they are others."""
+        """Show a run, and switch to its split and features if they differ."""
         run, problem = self.training.runs[number], self.data.problem
         self.training.choose(number)
         if problem is not None and not run.fits(problem):
-            self._rework(run.split, run.representation.name)
+            self._change_problem(run.split, run.representation.name)
 
     def import_weights(self, path: Path) -> None:
         def add(run: Run) -> None:
@@ -122,12 +131,12 @@ class Session(QObject):
             except LinvizError as error:
                 self.failed.emit(error)
 
-        if problem := self._problem_for("weights"):
+        if problem := self._require_problem("weights"):
             self.importing.start(lambda _: read_weights(path, problem), add, f"Reading {path.name}")
 
     def import_picture(self, source: Path | bytes) -> None:
         name = source.name if isinstance(source, Path) else "pasted picture"
-        if problem := self._problem_for("picture"):
+        if problem := self._require_problem("picture"):
             self.importing.start(
                 lambda _: read_picture(source, problem.dataset.shape),
                 lambda image: self.query.show_picture(name, image),
@@ -145,36 +154,21 @@ class Session(QObject):
         for slot in slots:
             slot.wait()
 
-    def _problem_for(self, what: str) -> Problem | None:
+    def _require_problem(self, what: str) -> Problem | None:
         if self.data.problem is None:
             self.failed.emit(LinvizError(f"Open a data set first, then the {what}."))
         return self.data.problem
 
-    def _rework(self, split: SplitSettings, features: str) -> None:
+    def _change_problem(self, split: SplitSettings, features: str) -> None:
         old, experiment = self.data.problem, self.experiment()
         if old is None or experiment is None:
             return
         wanted = replace(experiment, split=split, features=features)
 
         def done(problem: Problem) -> None:
-            self._let_go()
             self.data.use(problem, split, features)
-            self.training.follow_problem(self.training.current)
-            self._settle(self.query.index, keep=problem.split.settings == old.split.settings)
+            self.training.show_fitting_run()
 
         self.data.loading.start(
-            lambda job: prepare_for(old.dataset, wanted, job.report), done, "Preparing"
+            lambda job: problem_for(old.dataset, wanted, job.report), done, "Preparing"
         )
-
-    def _let_go(self) -> None:
-        """End all that belongs to the problem that is about to be replaced."""
-        self.training.stop()
-        self.searches.restart()
-        self.results.restart()
-        self.importing.cancel()
-        self.browser.label = None
-
-    def _settle(self, selected: int | None, keep: bool) -> None:
-        self.query.restart(selected, keep)
-        self.browser.restart(keep)
-        self.data.changed.emit()

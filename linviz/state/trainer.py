@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from PySide6.QtCore import QObject, QThread, Signal
 
-from linviz.learn.runs.run import History, unfolding
+from linviz.learn.runs.history import History, visible_progress
 from linviz.learn.runs.training import Snapshot
 
 FULL_SPEED = 100
@@ -31,9 +31,9 @@ class Trainer(QThread):
         super().__init__(parent)
         self._snapshots, self._steps, self._speed = snapshots, steps, speed
         self._wake = threading.Condition()
-        self._news = History()
+        self._pending = History()
         self._running = self._stopped = False
-        self._owed = 1  # Step 0, the untrained model, is shown even before the first Step.
+        self._steps_requested = 1  # Step 0, the untrained model, is always computed.
         self.error: BaseException | None = None
 
     @property
@@ -53,7 +53,7 @@ class Trainer(QThread):
     def step(self) -> None:
         with self._wake:
             self._running = False
-            self._owed += 1
+            self._steps_requested += 1
             self._wake.notify()
 
     def stop(self) -> None:
@@ -64,8 +64,8 @@ class Trainer(QThread):
     def take(self) -> History:
         """All new loss points and the latest weights."""
         with self._wake:
-            news, self._news = self._news, History()
-        return news
+            pending, self._pending = self._pending, History()
+        return pending
 
     def run(self) -> None:
         try:
@@ -74,7 +74,7 @@ class Trainer(QThread):
             self.error = error
 
     def _drive(self) -> None:
-        shares = np.diff(unfolding(np.arange(self._steps + 2), self._steps))
+        shares = np.diff(visible_progress(np.arange(self._steps + 2), self._steps))
         due, share = time.perf_counter(), 0.0
         while self._await_turn(due, share):
             started = time.perf_counter()
@@ -82,8 +82,8 @@ class Trainer(QThread):
             due = max(due + share * run_seconds(self._speed), started - 0.05)
             snapshot = next(self._snapshots)
             with self._wake:
-                first = self._news.latest is None
-                self._news.record(snapshot, time.perf_counter() - started)
+                first = self._pending.latest is None
+                self._pending.record(snapshot, time.perf_counter() - started)
             if first:
                 self.progressed.emit()
             if snapshot.outcome:
@@ -93,8 +93,8 @@ class Trainer(QThread):
     def _await_turn(self, since: float, share: float) -> bool:
         with self._wake:
             while not self._stopped:
-                if self._owed:
-                    self._owed -= 1
+                if self._steps_requested:
+                    self._steps_requested -= 1
                     return True
                 left = since + share * run_seconds(self._speed) - time.perf_counter()
                 if self._running and (left <= 0 or self._speed >= FULL_SPEED):

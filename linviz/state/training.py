@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
-from linviz.files.experiments.experiment import Experiment
 from linviz.learn.base.errors import LinvizError
-from linviz.learn.evaluate.classifiers import Trained
-from linviz.learn.runs.run import Run, new_run, run_checkpoints
-from linviz.learn.runs.settings import Plan, Settings, make_plan
-from linviz.learn.runs.training import divergence_advice, first_model, train
+from linviz.learn.evaluate.predictions import Trained
+from linviz.learn.runs.defaults import Plan, make_plan
+from linviz.learn.runs.run import Run, new_run
+from linviz.learn.runs.settings import Settings
+from linviz.learn.runs.training import first_model
 from linviz.state.data import DataState
 from linviz.state.jobs import report_error
+from linviz.state.scoreboard import ScoreboardState
 from linviz.state.trainer import DEFAULT_SPEED, Trainer
+from linviz.wording.runs import divergence_advice
 
 MAX_RUNS = 100
 _FRAME_SECONDS = 1 / 34
@@ -26,12 +28,13 @@ class TrainingState(QObject):
     runs_changed = Signal()
     """A run has been started, paused, ended, chosen, named or deleted."""
     model_changed = Signal()
-    """`shown` is another: the run has advanced, has been rewound, or is another run."""
+    """`shown` has changed: its run has advanced or been rewound, or another run is chosen."""
+    edited = Signal()
     failed = Signal(object)
 
-    def __init__(self, parent: QObject, data: DataState) -> None:
+    def __init__(self, parent: QObject, data: DataState, scoreboard: ScoreboardState) -> None:
         super().__init__(parent)
-        self._data = data
+        self._data, self._scoreboard = data, scoreboard
         self.settings = Settings()
         self.speed = DEFAULT_SPEED
         self.runs: dict[int, Run] = {}
@@ -43,12 +46,14 @@ class TrainingState(QObject):
         self.obstacle = ""
         self.default_plan: Plan | None = None
         """What the learning rate and λ would be if they were left to the data."""
-        self._numbered = 0
+        self._last_number = 0
         self._trainer: Trainer | None = None
         self._live: int | None = None
         self._last_frame = 0.0
         self._frame = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._frame.timeout.connect(self._collect)
+        data.about_to_change.connect(self.stop)
+        data.changed.connect(self._follow_data)
 
     @property
     def run(self) -> Run | None:
@@ -81,22 +86,23 @@ class TrainingState(QObject):
         shown, problem = self.shown, self._data.problem
         return shown if shown and problem and shown.run.fits(problem) else None
 
-    def restore(self, experiment: Experiment) -> None:
-        self.runs, self.settings = dict(experiment.runs), experiment.settings
-        self._numbered = max(self.runs, default=0)
+    def restore(self, settings: Settings, runs: dict[int, Run], current: int | None) -> None:
+        self.runs, self.settings = dict(runs), settings
+        self._last_number = max(self.runs, default=0)
+        self._show(current)
         self._plan()
-        self._show(experiment.current_run)
 
-    def follow_problem(self, wanted: int | None) -> None:
-        """The split or the features have changed: show a run that belongs to them."""
+    def show_fitting_run(self) -> None:
+        """After a change of split or features, show the latest run that was trained on them."""
         problem = self._data.problem
         fitting = [number for number, run in self.runs.items() if problem and run.fits(problem)]
-        self._plan()
-        self._show(wanted if wanted in fitting else max(fitting, default=None))
+        if self.current not in fitting:
+            self._show(max(fitting, default=None))
 
     def set_settings(self, settings: Settings) -> None:
         self.settings = settings
         self._plan()
+        self.edited.emit()
         if self.run is None:
             self.model_changed.emit()
 
@@ -121,12 +127,12 @@ class TrainingState(QObject):
         """Train, pause or go on."""
         if self.running:
             self.pause()
-        elif trainer := self._continued():
+        elif trainer := self._trainer_to_use():
             trainer.set_running(True)
             self._show(self._live)
 
     def step(self) -> None:
-        if trainer := self._trainer if self.running else self._continued():
+        if trainer := self._trainer if self.running else self._trainer_to_use():
             trainer.step()
             self._show(self._live)
 
@@ -142,6 +148,7 @@ class TrainingState(QObject):
         if self._live is not None:
             self.delete(self._live)
         self._show(None)
+        self.edited.emit()
 
     def stop(self) -> None:
         """End the thread. Its run stays in the list, as far as it came."""
@@ -159,22 +166,24 @@ class TrainingState(QObject):
         if last is None:
             self.delete(number)
         elif run.outcome == "diverged" and problem:
-            advice = divergence_advice(problem, run.settings, run.plan, last)
+            advice = divergence_advice(problem, run)
             run.note = f"{advice} The last finite weights are kept."
         if trainer.error:
             report_error(trainer.error, self.failed.emit)
         self.runs_changed.emit()
         self.model_changed.emit()
+        self.edited.emit()
 
     def add(self, run: Run) -> int:
         if len(self.runs) >= MAX_RUNS:
             raise LinvizError(f"An experiment holds {MAX_RUNS} runs at most. Delete some first.")
-        self._numbered += 1
+        self._last_number += 1
         if any(other.name == run.name for other in self.runs.values()):
-            run.name += f" ({self._numbered})"
-        self.runs[self._numbered] = run
-        self._show(self._numbered)
-        return self._numbered
+            run.name += f" ({self._last_number})"
+        self.runs[self._last_number] = run
+        self._show(self._last_number)
+        self.edited.emit()
+        return self._last_number
 
     def choose(self, number: int) -> None:
         if self._trainer and number != self._live:
@@ -182,33 +191,41 @@ class TrainingState(QObject):
         if self.runs[number].outcome != "imported":
             self.set_settings(self.runs[number].settings)
         self._show(number)
+        self.edited.emit()
 
     def rename(self, number: int, name: str) -> None:
         if number in self.runs and name.strip():
             self.runs[number].name = name.strip()
         self.runs_changed.emit()
+        self.edited.emit()
 
     def delete(self, number: int) -> None:
         if number == self._live:
             self.stop()
         self.runs.pop(number, None)
-        board = self._data.scoreboard
-        board.results = [result for result in board.results if result.run != number]
         if self.current == number:
             self._show(None)
+        self._scoreboard.remove_run(number)
         self.runs_changed.emit()
+        self.edited.emit()
 
     def rewind(self, position: int) -> None:
         if self.run is not None:
             self.position = position if position < len(self.run.history.timeline) - 1 else None
             self.model_changed.emit()
 
+    @Slot()
+    def _follow_data(self) -> None:
+        self._plan()
+        self._show(self.current)
+
     def _plan(self) -> None:
         problem, self.untrained, self.obstacle = self._data.problem, None, "Open a data set first."
         if problem is not None:
             try:
                 run = new_run(problem, self.settings)
-                model = first_model(problem, run.plan, np.random.RandomState(self.settings.seed))
+                random = np.random.RandomState(self.settings.seed)
+                model = first_model(problem, self.settings, run.plan, random)
                 self.untrained, self.obstacle = Trained(run, model, 0), ""
                 self.default_plan = make_plan(problem, replace(self.settings, lr=None, reg=None))
             except LinvizError as error:
@@ -220,7 +237,7 @@ class TrainingState(QObject):
         self.runs_changed.emit()
         self.model_changed.emit()
 
-    def _continued(self) -> Trainer | None:
+    def _trainer_to_use(self) -> Trainer | None:
         """The paused run's thread, or that of a new run."""
         problem = self._data.problem
         if self.resumable or problem is None:
@@ -232,9 +249,8 @@ class TrainingState(QObject):
         except LinvizError as error:
             self.failed.emit(error)
             return None
-        self._data.note_choice()
-        snapshots = train(problem, run.settings, run.plan, run_checkpoints(problem, run.plan))
-        self._trainer = Trainer(self, snapshots, run.plan.steps, self.speed)
+        self._scoreboard.note_choice()
+        self._trainer = Trainer(self, run.snapshots(problem), run.plan.steps, self.speed)
         self._trainer.progressed.connect(self._schedule)
         self._trainer.finished.connect(self._collect)
         self._trainer.start()
@@ -259,3 +275,4 @@ class TrainingState(QObject):
             self.model_changed.emit()
             if not self.running:
                 self.runs_changed.emit()
+                self.edited.emit()

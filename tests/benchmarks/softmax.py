@@ -15,7 +15,8 @@ from linviz.learn.data.problem import make_problem
 from linviz.learn.data.split import SplitSettings
 from linviz.learn.fast.folded import scores_of
 from linviz.learn.linear import predict
-from linviz.learn.runs.settings import Settings, make_plan
+from linviz.learn.runs.defaults import make_plan
+from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import train
 from tests.benchmarks.measure import cifar, say, timed
 

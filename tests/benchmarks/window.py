@@ -12,8 +12,6 @@ from PySide6.QtWidgets import QApplication
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.places import data_folder
 from linviz.files.preferences import Preferences
-from linviz.learn.runs.run import run_checkpoints
-from linviz.learn.runs.training import train
 from linviz.state.trainer import FULL_SPEED
 from linviz.ui.app.runtime import window_runtime
 from linviz.ui.app.window import Window
@@ -92,8 +90,7 @@ def training():
         f"{peak_megabytes():.0f} MB",
     )
     run, problem = session.training.run, session.data.problem
-    marks = run_checkpoints(problem, run.plan)
-    alone, _ = timed(lambda: deque(train(problem, run.settings, run.plan, marks), 0))
+    alone, _ = timed(lambda: deque(run.snapshots(problem), 0))
     say("live view", f"{shown / seconds:.0f} frames a second")
     say("speed beside no window", f"{alone / seconds:.0%} ({seconds:.1f} s, {alone:.1f} s)")
 

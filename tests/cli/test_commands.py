@@ -84,7 +84,7 @@ def test_train_agrees_with_the_api_and_saves_its_run(linviz, data, tmp_path, los
     assert found["first_loss"] == pytest.approx(first, rel=0.03)
     assert api.Score(found["correct"], found["total"]) == model.score("test")
     saved = load_experiment(tmp_path / "run.linviz")
-    assert np.array_equal(saved.runs[1].history.latest.model.weights, model.weights)
+    assert np.array_equal(saved.runs[1].history.latest.model.W, model.weights)
     assert saved.scoreboard.looks == 1
 
 

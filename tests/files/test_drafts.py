@@ -15,7 +15,7 @@ def folder(home):
 
 @pytest.fixture
 def work(model):
-    return model._experiment()
+    return model._loaded.experiment(model._run)
 
 
 def test_work_is_there_at_once_and_after_a_restart(folder, work):

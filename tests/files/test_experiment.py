@@ -11,11 +11,12 @@ import pytest
 
 from linviz import api
 from linviz.files.experiments.experiment import load_experiment, save_experiment
-from linviz.files.library import open_dataset, prepare
+from linviz.files.library import open_dataset
 from linviz.files.weights import read_weights
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import silent
-from linviz.learn.evaluate.classifiers import Knn, final_state
+from linviz.learn.data.problem import make_problem
+from linviz.learn.evaluate.predictions import Knn, final_state
 from linviz.learn.evaluate.scoring import Score
 from linviz.learn.runs import training
 from linviz.learn.runs.run import new_run
@@ -35,7 +36,7 @@ def facts(run):
         "plain": (run.name, run.settings, run.plan, run.split, run.note, run.outcome),
         "curves": (list(history.batch_losses), list(history.penalties), history.seconds),
         "timeline": [
-            (f.step, f.model.weights, f.model.bias, f.evaluation and asdict(f.evaluation))
+            (f.step, f.model.W, f.model.b, f.evaluation and asdict(f.evaluation))
             for f in history.timeline
         ],
         "input": (run.representation.arrays(), run.scaler.mean, run.scaler.scale),
@@ -62,13 +63,13 @@ def test_a_run_comes_back_whole_and_scores_the_same(set_path, path, features):
     np.testing.assert_equal(facts(run), facts(model._run))
     dataset = open_dataset(found.data.location)
     assert (found.data.fingerprint, found.data.classes) == (dataset.fingerprint, ODD_NAMES)
-    problem = prepare(dataset, found.split, run.representation)
+    problem = make_problem(dataset, found.split, run.representation)
     assert np.array_equal(problem.vectors, data._problem.vectors)
-    assert final_state(run).verdicts(problem, "test", silent).score == model.score("test")
+    assert final_state(run).predictions(problem, "test", silent).score == model.score("test")
 
 
 def test_unfinished_diverged_and_imported_runs(data, model, path, tmp_path):
-    problem, experiment = data._problem, model._experiment()
+    problem, experiment = data._problem, model._loaded.experiment(model._run)
     for number, settings in ((4, Settings()), (9, Settings(lr=1e6, reg=1e3))):
         run = experiment.runs[number] = new_run(problem, settings)
         steps = training.train(problem, settings, run.plan, frozenset({0, 2}))
@@ -90,7 +91,9 @@ def test_a_run_without_validation_images(set_path, path):
 
 
 def test_choices_and_the_scoreboard(data, model, path):
-    experiment = replace(model._experiment(), k=3, metric="l2", selected=np.int64(5))
+    experiment = replace(
+        model._loaded.experiment(model._run), k=3, metric="l2", selected=np.int64(5)
+    )
     board = experiment.scoreboard
     board.note_test(board.add(Knn(3, "l2").result(data._problem, silent)), Score(9, 12))
     board.note_choice()
@@ -123,7 +126,7 @@ def test_the_runs_show_without_the_data(model, set_path, path):
     set_path.unlink()
     found = load_experiment(path)
     assert found.data.location.where == str(set_path)
-    assert np.array_equal(final_state(found.runs[1]).model.weights, model.weights)
+    assert np.array_equal(final_state(found.runs[1]).model.W, model.weights)
 
 
 @pytest.mark.parametrize(
@@ -139,7 +142,7 @@ def test_a_full_disk_leaves_the_old_file_whole(model, path, monkeypatch, owner, 
 
     monkeypatch.setattr(owner, name, full)
     with pytest.raises(LinvizError, match=r"work\.linviz: no space left"):
-        save_experiment(replace(model._experiment(), k=1), path)
+        save_experiment(replace(model._loaded.experiment(model._run), k=1), path)
     assert (path.read_bytes(), set(path.parent.iterdir())) == (before, files)
 
 
@@ -190,5 +193,5 @@ def test_format_version_1_still_opens(tmp_path, path):
     kinds = [(run.settings.loss, run.representation.name) for run in found.runs.values()]
     assert kinds == [("softmax", "pixels"), ("svm", "hog")]
     assert [frame.step for frame in found.runs[1].history.timeline] == [0, 1, 2, 3]
-    problem = prepare(dataset, found.split, "pixels")
-    assert final_state(found.runs[1]).verdicts(problem, "test", silent).score == Score(6, 6)
+    problem = make_problem(dataset, found.split, "pixels")
+    assert final_state(found.runs[1]).predictions(problem, "test", silent).score == Score(6, 6)

@@ -9,7 +9,7 @@ from linviz import api
 from linviz.files import exports
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import silent
-from linviz.learn.evaluate.classifiers import final_state
+from linviz.learn.evaluate.predictions import final_state
 
 
 @pytest.fixture
@@ -58,9 +58,9 @@ def test_neighbours(data, path, metric, order):
     ],
 )
 def test_predictions_keep_class_names_as_text(data, model, path, name, written):
-    found = final_state(model._run).verdicts(data._problem, "validation", silent)
+    found = final_state(model._run).predictions(data._problem, "validation", silent)
     dataset = replace(data._problem.dataset, classes=(name, "b", "c"))
-    exports.write_predictions(path, dataset, found.rows, found.scores, found.losses)
+    exports.write_predictions(path, dataset, found)
     rows = table(path)
     assert [row["class"] for row in rows] == [(written, "b", "c")[n] for n in found.labels]
     assert [row["predicted"] for row in rows] == [(written, "b", "c")[n] for n in found.predicted]

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from linviz.files import cache, library
-from linviz.files.library import Location, open_dataset, prepare
+from linviz.files.library import Location, encode_cached, open_dataset
 from linviz.files.remote.catalogue import known_name
 from linviz.learn.base.errors import LinvizError
+from linviz.learn.data.problem import make_problem
 from linviz.learn.data.split import SplitSettings
+from linviz.learn.features.hog import Hog
 from tests.files.builders import put
 
 
@@ -40,15 +42,19 @@ def test_the_bundled_set():
 def test_features_come_back_from_the_cache(data, monkeypatch):
     monkeypatch.setattr(library, "_WORTH_CACHING", 0)
     dataset = data._problem.dataset
-    first = prepare(dataset, SplitSettings(), "hog")
-    monkeypatch.setattr(library, "encode_all", lambda *_: pytest.fail("encoded again"))
-    assert np.array_equal(prepare(dataset, SplitSettings(), "hog").vectors, first.vectors)
+    first = make_problem(dataset, SplitSettings(), "hog", encode=encode_cached)
+    monkeypatch.setattr(Hog, "encode_all", lambda *_: pytest.fail("encoded again"))
+    assert np.array_equal(
+        make_problem(dataset, SplitSettings(), "hog", encode=encode_cached).vectors, first.vectors
+    )
 
 
 def test_patches_of_another_split_are_not_taken_from_the_cache(data, monkeypatch):
     monkeypatch.setattr(library, "_WORTH_CACHING", 0)
     for seed in (0, 1):
-        found = prepare(data._problem.dataset, SplitSettings(seed=seed), "patches")
+        found = make_problem(
+            data._problem.dataset, SplitSettings(seed=seed), "patches", encode=encode_cached
+        )
         assert np.array_equal(found.vectors, found.representation.encode(found.dataset.images))
 
 

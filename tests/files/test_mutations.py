@@ -118,10 +118,10 @@ def test_pictures(tmp_path, kind):
 
 def test_experiments(tmp_path):
     file = b.put(tmp_path / "work.linviz", (b.FIXTURES / "experiment-v1.linviz").read_bytes())
-    weights = load_experiment(file).runs[1].history.latest.model.weights
+    weights = load_experiment(file).runs[1].history.latest.model.W
 
     def check(experiment):
-        assert np.array_equal(experiment.runs[1].history.latest.model.weights, weights)
+        assert np.array_equal(experiment.runs[1].history.latest.model.W, weights)
 
     survives(file, load_experiment, check, [file.name])
 
@@ -132,6 +132,6 @@ def test_weights(tmp_path):
     np.save(tmp_path / "w.npy", np.ones((17, 3)))
 
     def check(run):
-        assert run.history.latest.model.weights.shape == (3, 16)
+        assert run.history.latest.model.W.shape == (3, 16)
 
     survives(tmp_path / "w.npy", lambda path: read_weights(path, problem), check, ["w.npy"])

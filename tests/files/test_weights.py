@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from linviz.learn.evaluate.classifiers import final_state
 
 from linviz import api
 from linviz.files.weights import holds_weights, read_weights, write_weights
 from linviz.learn.base.errors import LinvizError
-from linviz.learn.evaluate.classifiers import final_state
 from tests.files.builders import ODD_NAMES, npz, planes
 
 
@@ -44,8 +44,8 @@ def test_a_bare_matrix(data, tmp_path, suffix, with_bias, transposed):
     (np.save if suffix == ".npy" else np.savez)(path, matrix.T if transposed else matrix)
     assert holds_weights(path)
     run = read_weights(path, data._problem)
-    assert np.array_equal(final_state(run).model.weights, model.weights)
-    assert np.array_equal(final_state(run).model.bias, model.bias * with_bias)
+    assert np.array_equal(final_state(run).model.W, model.weights)
+    assert np.array_equal(final_state(run).model.b, model.bias * with_bias)
     assert (run.settings.preprocessing, run.validation_accuracy) == ("mean", 1)
 
 
@@ -53,8 +53,8 @@ def test_weights_in_colour_planes_are_put_in_pixel_order(data, tmp_path):
     model = api.train(data, steps=20, preprocessing="mean")
     planar = planes(model.weights.reshape(3, 8, 8, 3))
     run = read_weights(npz(tmp_path / "w.npz", coef_=planar, intercept_=model.bias), data._problem)
-    assert np.array_equal(final_state(run).model.weights, model.weights)
-    assert np.array_equal(final_state(run).model.bias, model.bias)
+    assert np.array_equal(final_state(run).model.W, model.weights)
+    assert np.array_equal(final_state(run).model.b, model.bias)
 
 
 def test_a_data_set_is_not_taken_for_weights(set_path, tmp_path):

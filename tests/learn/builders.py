@@ -7,7 +7,7 @@ from linviz.learn.base.work import one_blas_thread
 from linviz.learn.data.dataset import Dataset
 from linviz.learn.data.problem import make_problem
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.runs.run import new_run, run_checkpoints
+from linviz.learn.runs.run import new_run
 from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import train
 from tests.files.builders import pictures
@@ -44,17 +44,17 @@ def trained(problem, settings=None, *, timeline=False, **fields):
     settings = settings or Settings(**fields)
     with one_blas_thread():
         run = new_run(problem, settings)
-        kept = run_checkpoints(problem, run.plan) if timeline else ()
-        for snapshot in train(problem, settings, run.plan, kept):
+        for snapshot in run.snapshots(problem) if timeline else train(problem, settings, run.plan):
             run.history.record(snapshot)
     return run
 
 
 def scipy_neighbours(vectors, rows, queries, k, metric):
-    """Indices and totals by SciPy's distances, in float64, which holds them exactly."""
+    """Indices and distances by SciPy, in float64, which holds the sums exactly."""
     every = cdist(queries, vectors[rows], {"l1": "cityblock", "l2": "sqeuclidean"}[metric])
     order = np.argsort(every, axis=1, kind="stable")[:, :k]
-    return rows[order], np.take_along_axis(every, order, axis=1)
+    sums = np.take_along_axis(every, order, axis=1)
+    return rows[order], sums if metric == "l1" else np.sqrt(sums)
 
 
 def finite_differences(function, values, h=1e-6):

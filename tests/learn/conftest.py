@@ -2,12 +2,11 @@ import pytest
 
 from linviz.files.library import Location, open_dataset
 from linviz.learn.data.problem import make_problem
-from linviz.learn.knn import METRICS
-from linviz.learn.losses import LOSSES
+from linviz.learn.registry.choices import METRICS
 from tests.learn.builders import blurred, problem_of
 
 
-@pytest.fixture(params=LOSSES)
+@pytest.fixture(params=["softmax", "svm"])
 def loss(request):
     return request.param
 

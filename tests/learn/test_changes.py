@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from linviz.learn.data.changes import Changes
-from linviz.learn.knn import nearest, totals
+from linviz.learn.fast.search.neighbours import brute_force
+from linviz.learn.knn import distances
 from tests.learn.builders import noise
 
 
@@ -46,6 +47,6 @@ def test_a_small_shift_outweighs_a_change_of_object(fashion, metric):
     for row in fashion.split.validation[:20]:
         vector = fashion.vectors[row]
         shifted = Changes(shift=3).apply(fashion.dataset.images[row]).ravel()
-        other = nearest(fashion.vectors, fashion.split.train[:2_000], vector, 1, metric)
-        outweighs.append(totals(shifted, vector, metric) > other.totals[0])
+        other = brute_force(fashion.vectors, fashion.split.train[:2_000], vector, 1, metric)
+        outweighs.append(distances(shifted, vector, metric) > other.distances[0])
     assert np.mean(outweighs) >= 0.8

@@ -14,6 +14,7 @@ from linviz.learn.data.split import SplitSettings
 from linviz.learn.evaluate.published import is_cifar10, reproduce
 from linviz.learn.evaluate.validation import cross_validation_curve, knn_predictions
 from linviz.learn.runs.settings import course_recipe
+from linviz.wording.published import published_row
 from tests.learn.builders import scipy_neighbours, trained
 
 
@@ -53,10 +54,10 @@ def test_five_folds(small):
 
 def test_the_search_is_exact(small, metric):
     queries = small.vectors[small.split.test[:20]]
-    indices, totals = scipy_neighbours(small.vectors, small.split.train, queries, 10, metric)
+    indices, distances = scipy_neighbours(small.vectors, small.split.train, queries, 10, metric)
     found = small.index(metric).search(queries, 10)
     assert np.array_equal(found.indices, indices)
-    assert np.array_equal(found.totals, totals)
+    assert np.array_equal(found.distances, distances)
 
 
 def test_the_course_starts_far_from_log_c(small):
@@ -69,10 +70,10 @@ def test_reproducing_the_lecture_with_the_courses_recipe(cifar):
     """The two figures that follow these search all 10,000 test images, and take too long."""
     with one_blas_thread():
         knn, folds, softmax, svm = islice(reproduce(cifar, silent), 4)
-    assert (knn.computed, folds.computed) == ("27.4%", "k = 10: 28.0%")
+    assert (published_row(knn)[2], published_row(folds)[2]) == ("27.4%", "k = 10: 28.0%")
     assert [figure.uses_test for figure in (knn, folds, softmax, svm)] == [True] + [False] * 3
-    assert float(softmax.computed[:-1]) == pytest.approx(34, abs=1.5)
-    assert float(svm.computed[:-1]) == pytest.approx(38.5, abs=1.5)
+    assert 100 * softmax.accuracy == pytest.approx(34, abs=1.5)
+    assert 100 * svm.accuracy == pytest.approx(38.5, abs=1.5)
 
 
 def test_only_cifar_10_is_the_lectures_set(cifar, fashion):
@@ -87,6 +88,6 @@ def test_defaults(whole, loss, first, least):
     run = trained(whole, loss=loss)
     assert run.history.batch_losses[0] == pytest.approx(first, rel=0.03)
     assert run.validation_accuracy >= least
-    templates = run.history.latest.model.weights.reshape(10, 32, 32, 3)
+    templates = run.history.latest.model.W.reshape(10, 32, 32, 3)
     smoothness = np.corrcoef(templates[:, 1:].ravel(), templates[:, :-1].ravel())[0, 1]
     assert smoothness > 0.7

@@ -4,14 +4,25 @@ import numpy as np
 import pytest
 
 from linviz.learn.base.errors import LinvizError
-from linviz.learn.base.work import Cancelled
+from linviz.learn.base.work import Cancelled, silent
+from linviz.learn.data.problem import make_problem
 from linviz.learn.evaluate.validation import validation_curve
-from linviz.learn.features import REPRESENTATIONS, encode_all, fit_representation
 from linviz.learn.features.hog import HUES, ORIENTATIONS, Hog
+from linviz.learn.registry.representations import REPRESENTATIONS
+from linviz.render.features import (
+    draw_contributions,
+    draw_differences,
+    draw_templates,
+    draw_updates,
+)
 from tests.files.builders import pictures
-from tests.learn.builders import noise, problem_of, trained
+from tests.learn.builders import dataset_of, noise, problem_of, trained
 
 SHAPES = [(1, 1, 1), (1, 9, 3), (5, 3, 1), (28, 28, 1), (32, 32, 3), (90, 20, 3)]
+
+
+def fit_representation(name, images, train, seed, report=silent):
+    return REPRESENTATIONS[name].make.fit(images, train, seed, report)
 
 
 @cache
@@ -34,14 +45,14 @@ class TestEveryRepresentation:
         kind, images = fitted(name, shape)
         flat = np.full((2, *shape), 255, np.uint8) * np.uint8([0, 1])[:, None, None, None]
         images = np.concatenate([images, flat, noise(1, *shape)])
-        vectors = encode_all(kind, images)
+        vectors = kind.encode_all(images)
         assert (vectors.dtype, vectors.shape) == (np.uint8, (7, kind.size))
         alone = np.concatenate([kind.encode(image[None]) for image in images])
         assert np.abs(alone.astype(int) - vectors).max() <= 1
 
     def test_its_arrays_rebuild_it(self, name, shape):
         kind, images = fitted(name, shape)
-        rebuilt = REPRESENTATIONS[name](shape, **kind.arrays())
+        rebuilt = REPRESENTATIONS[name].make(shape, **kind.arrays())
         assert np.array_equal(rebuilt.encode(images), kind.encode(images))
 
     def test_maps_keep_the_total_and_pictures_are_rgb(self, name, shape):
@@ -49,25 +60,25 @@ class TestEveryRepresentation:
         weights = np.random.RandomState(0).randn(2, kind.size).astype(np.float32)
         weights[1] = 0
         assert kind.by_place(weights).sum(axis=(1, 2)) == pytest.approx(weights.sum(1), abs=1e-3)
-        for draw in (kind.draw_weights, kind.draw_amounts, kind.draw_changes):
-            drawn = draw(weights)
+        for draw in (draw_templates, draw_contributions, draw_updates):
+            drawn = draw(kind, weights)
             assert (drawn.dtype, drawn.ndim, len(drawn), drawn.shape[3]) == (np.uint8, 4, 2, 3)
-        assert kind.draw_differences(np.zeros(kind.size, int)).shape[2] == 3
+        assert draw_differences(kind, np.zeros(kind.size, int)).shape[2] == 3
 
 
 def test_pixels_are_not_copied():
     kind, images = fitted("pixels", (32, 32, 3))
-    assert np.shares_memory(encode_all(kind, images), images)
+    assert np.shares_memory(kind.encode_all(images), images)
 
 
 def test_a_large_set_is_encoded_in_order():
     images, kind = noise(200, 32, 32, 3), Hog((32, 32, 3))
-    assert np.abs(encode_all(kind, images).astype(int) - kind.encode(images)).max() <= 1
+    assert np.abs(kind.encode_all(images).astype(int) - kind.encode(images)).max() <= 1
 
 
 def test_an_unknown_name():
     with pytest.raises(LinvizError, match="one of pixels, hog, patches"):
-        fit_representation("sift", noise(2, 4, 4, 1), np.arange(2), 0)
+        make_problem(dataset_of(noise(2, 4, 4, 1), [0, 1]), features="sift")
 
 
 @pytest.mark.parametrize("orientation", range(ORIENTATIONS))
@@ -115,7 +126,7 @@ def test_the_histogram_of_hues_or_grey_levels(colour, bins):
 
 def test_hog_draws_strokes_along_the_edges():
     kind = Hog((24, 24, 1))
-    upright, lying = kind.draw_weights(kind.encode(np.stack([stripes(0), stripes(90)])) / 255)
+    upright, lying = draw_templates(kind, kind.encode(np.stack([stripes(0), stripes(90)])) / 255)
     for picture, along in ((upright, 0), (lying, 1)):
         ink = picture[: picture.shape[1], :, 0].astype(int)
         assert np.abs(np.diff(ink, axis=along)).sum() < np.abs(np.diff(ink, axis=1 - along)).sum()

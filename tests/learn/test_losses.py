@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.special import softmax
 
-from linviz.learn.fast.folded import FoldedBatch, scores_of
-from linviz.learn.linear import Linear, PlainBatch, objective, predict
-from linviz.learn.losses import Softmax, Svm, make_loss, penalty, probabilities
-from linviz.learn.preprocess import PREPROCESSINGS
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.evaluate.explain import loss_at_equal_scores
+from linviz.learn.linear import Linear, predict
+from linviz.learn.losses import Softmax, Svm, penalty, probabilities
+from linviz.learn.registry.losses import make_loss
+from linviz.learn.sgd import objective
 from tests.learn.builders import ONE_LOSS, finite_differences
 
 SCORES = arrays(float, st.tuples(st.integers(1, 4), st.integers(2, 7)), elements=st.floats(-50, 50))
@@ -44,7 +46,7 @@ def test_a_margin_of_ten():
 def test_equal_scores(classes, delta):
     for loss, expected in ((Softmax(), math.log(classes)), (Svm(delta), (classes - 1) * delta)):
         assert one(loss, np.zeros(classes), 1) == pytest.approx(expected)
-        assert loss.at_zero(classes) == pytest.approx(expected)
+        assert loss_at_equal_scores(loss, classes) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("name", ONE_LOSS)
@@ -90,28 +92,19 @@ def test_the_objective_and_its_gradient(loss, reg, count, classes):
         each = [ONE_LOSS[loss](weights @ row + bias, y) for row, y in zip(x, labels, strict=True)]
         return np.mean(each) + reg * (weights**2).sum()
 
-    found = objective(Linear(weights, bias), PlainBatch(x), labels, make_loss(loss), reg)
+    found = objective(Linear(weights, bias), x, labels, make_loss(loss), reg)
     assert found.total == pytest.approx(total(weights, bias))
     assert found.penalty == pytest.approx(reg * (weights**2).sum())
     by_weights = finite_differences(lambda moved: total(moved, bias), weights)
     by_bias = finite_differences(lambda moved: total(weights, moved), bias)
-    assert found.gradient.weights == pytest.approx(by_weights, abs=1e-7)
-    assert found.gradient.bias == pytest.approx(by_bias, abs=1e-7)
+    assert found.gradients["W"] == pytest.approx(by_weights, abs=1e-7)
+    assert found.gradients["b"] == pytest.approx(by_bias, abs=1e-7)
 
 
 def test_equal_scores_go_to_the_lower_class():
     assert predict(np.array([[0, 2, 2], [1, 1, 1]])).tolist() == [1, 0]
 
 
-@pytest.mark.parametrize("preprocessing", PREPROCESSINGS)
-def test_the_folded_batch_equals_the_plain_one(problem, preprocessing):
-    scaler, rows = problem.scaler(preprocessing), problem.split.validation
-    random = np.random.RandomState(0)
-    model = Linear(random.randn(3, 108).astype(np.float32), np.float32([1, 2, 3]))
-    slopes = random.randn(len(rows), 3).astype(np.float32)
-    x = (problem.vectors[rows].astype(float) - scaler.mean) / scaler.scale
-    close = 1e-4 * np.abs(x).max()
-    scores = scores_of(model, scaler, problem.vectors, rows)
-    assert scores == pytest.approx(x @ model.weights.T + model.bias, abs=close)
-    sums = FoldedBatch(problem.vectors[rows], scaler).weighted_sums(slopes)
-    assert sums == pytest.approx(slopes.T @ x, abs=close)
+def test_an_unknown_loss_is_an_error():
+    with pytest.raises(LinvizError, match=r"one of softmax, svm.*not 'mine'"):
+        make_loss("mine")

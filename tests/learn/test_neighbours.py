@@ -2,24 +2,35 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
+from linviz.learn import knn
 from linviz.learn.evaluate.validation import knn_predictions
-from linviz.learn.knn import as_distance, count_votes, leaders, nearest, totals, winner
+from linviz.learn.fast.search.neighbours import brute_force
+from linviz.learn.fast.votes import count_votes, is_tied, winner
 from tests.learn.builders import blurred, line_problem, problem_of
 
 
-@pytest.mark.parametrize(("metric", "total", "distance"), [("l1", 7, 7), ("l2", 25, 5)])
-def test_bytes_do_not_wrap_around(metric, total, distance):
-    found = totals(np.uint8([[0, 255], [3, 251]]), np.uint8([3, 251]), metric)
-    assert found.tolist() == [total, 0]
-    assert as_distance(found, metric).tolist() == [distance, 0]
+@pytest.mark.parametrize(("metric", "distance"), [("l1", 7), ("l2", 5)])
+def test_bytes_do_not_wrap_around(metric, distance):
+    found = knn.distances(np.uint8([[0, 255], [3, 251]]), np.uint8([3, 251]), metric)
+    assert found.tolist() == [distance, 0]
+
+
+@pytest.mark.parametrize("k", [1, 2, 7, 100])
+@pytest.mark.parametrize("shape", [(2, 2, 1), (32, 32, 3)])
+def test_the_fast_predictions_equal_the_plain_ones_ties_included(metric, k, shape):
+    images, labels = blurred(90, shape, classes=4)
+    problem = problem_of(images // 128, labels, val=20, test=0)
+    X, y, split = problem.vectors, problem.labels, problem.split
+    plain = [knn.predict(X[split.train], y[split.train], x, k, metric) for x in X[split.validation]]
+    assert knn_predictions(problem, "validation", k, metric).tolist() == plain
 
 
 def test_of_equal_distances_the_lower_index_comes_first(metric):
     vectors = np.uint8([[12], [8], [10], [12], [9], [10]])
-    found = nearest(vectors, np.arange(6), np.uint8([10]), 100, metric)
+    found = brute_force(vectors, np.arange(6), np.uint8([10]), 100, metric)
     assert found.indices.tolist() == [2, 5, 4, 0, 1, 3]
     assert found.without(5).first(2).indices.tolist() == [2, 4]
-    assert found.without(5).first(2).totals.tolist() == [0, 1]
+    assert found.without(5).first(2).distances.tolist() == [0, 1]
     assert len(found.without(None).indices) == 6
 
 
@@ -29,14 +40,14 @@ def test_one_query_has_the_same_neighbours_before_and_after_indexing(metric):
     problem.index(metric)
     after = problem.nearest(problem.vectors[3], 9, metric)
     assert np.array_equal(before.indices, after.indices)
-    assert np.array_equal(before.totals, after.totals)
+    assert np.array_equal(before.distances, after.distances)
 
 
 def test_a_tied_vote_goes_to_the_lower_class_and_is_marked():
     votes = count_votes(np.array([[2, 2, 1, 1], [3, 0, 3, 1]]), 4)
     assert votes.tolist() == [[0, 2, 2, 0], [1, 1, 0, 2]]
     assert winner(votes).tolist() == [1, 3]
-    assert leaders(votes).tolist() == [[False, True, True, False], [False, False, False, True]]
+    assert is_tied(votes).tolist() == [True, False]
 
 
 def test_the_nearer_neighbour_does_not_break_a_tied_vote(metric):

@@ -4,29 +4,31 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import Delaunay
 
-from linviz.learn import plane
-from linviz.learn.knn import METRICS
 from linviz.learn.linear import Linear
-from linviz.learn.losses import make_loss
+from linviz.learn.plane import regions
+from linviz.learn.plane.classifier import descend, first_model, score_points
+from linviz.learn.plane.points import EXTENT, MAX_POINTS, SHAPES, TERMS, lift, make_points, snap
+from linviz.learn.registry.choices import METRICS
+from linviz.learn.registry.losses import make_loss
 from linviz.render.contours import leading_area, zero_crossings
 from tests.learn.builders import ONE_LOSS, scipy_neighbours
 
 
 def accuracy_after_descent(shape, classes, terms, loss, steps=300):
-    points, labels = plane.make_points(shape, classes, 0)
-    x, loss = plane.lift(points, terms), make_loss(loss)
-    model = plane.descend(plane.first_model(classes, terms, 0), x, labels, loss, 0.001, steps)
-    return 1 - plane.assess(model, x, labels, loss, 0.001).wrong.mean()
+    points, labels = make_points(shape, classes, 0)
+    x = lift(points, terms)
+    model = descend(first_model(classes, terms, 0), x, labels, loss, 0.001, steps)
+    return 1 - score_points(model, x, labels, make_loss(loss), 0.001).wrong.mean()
 
 
-@pytest.mark.parametrize("shape", plane.SHAPES)
+@pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("classes", [2, 5])
 def test_points_are_seeded_balanced_and_in_view(shape, classes):
-    points, labels = plane.make_points(shape, classes, 1)
+    points, labels = make_points(shape, classes, 1)
     assert np.bincount(labels).tolist() == [len(points) / classes] * classes
-    assert np.abs(points).max() <= plane.REACH
-    assert np.array_equal(points, plane.make_points(shape, classes, 1)[0])
-    assert not np.array_equal(points, plane.make_points(shape, classes, 2)[0])
+    assert np.abs(points).max() <= EXTENT
+    assert np.array_equal(points, make_points(shape, classes, 1)[0])
+    assert not np.array_equal(points, make_points(shape, classes, 2)[0])
 
 
 @pytest.mark.parametrize(
@@ -34,8 +36,8 @@ def test_points_are_seeded_balanced_and_in_view(shape, classes):
     [("plain", [0, -2]), ("polar", [2, -np.pi / 2]), ("quadratic", [0, -2, 0, 0, 4])],
 )
 def test_the_terms(terms, expected):
-    assert plane.lift(np.array([0.0, -2.0]), terms) == pytest.approx(expected)
-    assert len(plane.TERMS[terms]) == len(expected)
+    assert lift(np.array([0.0, -2.0]), terms) == pytest.approx(expected)
+    assert len(TERMS[terms]) == len(expected)
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -51,19 +53,19 @@ def test_new_terms_solve_what_a_line_cannot(loss, shape, terms, classes):
     assert accuracy_after_descent(shape, classes, terms, loss, steps) >= 0.95
 
 
-@pytest.mark.parametrize("terms", plane.TERMS)
+@pytest.mark.parametrize("terms", TERMS)
 @pytest.mark.parametrize("reg", [0, 1, 1_000])
 def test_descent_lowers_the_objective_under_any_penalty(loss, terms, reg):
-    points, labels = plane.make_points("overlapping", 4, 0)
-    given = plane.lift(points, terms), labels, make_loss(loss), reg
-    first = plane.first_model(4, terms, 0)
-    before, after = (plane.assess(m, *given) for m in (first, plane.descend(first, *given, 50)))
+    points, labels = make_points("overlapping", 4, 0)
+    x, first = lift(points, terms), first_model(4, terms, 0)
+    models = first, descend(first, x, labels, loss, reg, 50)
+    before, after = (score_points(model, x, labels, make_loss(loss), reg) for model in models)
     assert after.data_loss + after.penalty < before.data_loss + before.penalty
 
 
 def test_the_table_of_scores_and_losses(loss):
     model = Linear(np.array([[1.0, 0], [0, 2]]), np.array([0, 0.5]))
-    found = plane.assess(model, np.array([[3.0, 0], [1, 1]]), np.array([0, 0]), make_loss(loss), 2)
+    found = score_points(model, np.array([[3.0, 0], [1, 1]]), np.array([0, 0]), make_loss(loss), 2)
     losses = [ONE_LOSS[loss](row, 0) for row in ([3, 0.5], [1, 2.5])]
     assert found.scores.tolist() == [[3, 0.5], [1, 2.5]]
     assert found.losses == pytest.approx(losses)
@@ -73,9 +75,9 @@ def test_the_table_of_scores_and_losses(loss):
 
 def test_linear_regions_show_ties():
     model = Linear(np.array([[1.0, 0], [-1, 0], [0, 1]]), np.zeros(3))
-    lead = plane.leads(model, np.array([-1.0, 0, 1]), np.array([3.0, -3]), "plain")
+    lead = regions.leads(model, np.array([-1.0, 0, 1]), np.array([3.0, -3]), "plain")
     assert lead[0].tolist() == [[-4, -3, -2], [-2, 0, 2]]
-    assert plane.regions(lead).tolist() == [[2, 2, 2], [1, plane.TIE, 0]]
+    assert regions.leading_classes(lead).tolist() == [[2, 2, 2], [1, regions.TIE, 0]]
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -86,25 +88,25 @@ def test_linear_regions_show_ties():
 def test_neighbours_on_a_lattice_full_of_ties(metric, tenths, k):
     points, xs, ys = np.array(tenths), np.array([-1, 0, 3]), np.array([2, 1])
     places = np.array([(x, y) for y in ys for x in xs])
-    indices, totals = scipy_neighbours(points, np.arange(len(points)), places, k, metric)
-    across = plane.neighbours_across(points / 10, xs / 10, ys / 10, k, metric)
+    indices, expected = scipy_neighbours(points, np.arange(len(points)), places, k, metric)
+    across = regions.neighbours_across(points / 10, xs / 10, ys / 10, k, metric)
     assert np.array_equal(np.sort(across.reshape(6, -1)), np.sort(indices))
-    order, distances = plane.neighbours_of(points / 10, places[0] / 10, k, metric)
+    order, distances = regions.neighbours_of(points / 10, places[0] / 10, k, metric)
     assert np.array_equal(order, indices[0])
-    assert (10 * distances) ** (1 if metric == "l1" else 2) == pytest.approx(totals[0])
+    assert 10 * distances == pytest.approx(expected[0])
 
 
 def test_neighbours_at_the_ends_of_a_very_wide_view(metric):
-    points = plane.snap(np.random.RandomState(0).uniform(-3, 3, (plane.MAX_POINTS, 2)))
+    points = snap(np.random.RandomState(0).uniform(-3, 3, (MAX_POINTS, 2)))
     xs = np.array([-60.0, -26, 26, 60])
-    across = plane.neighbours_across(points, xs, np.zeros(1), 1, metric)
-    expected = [plane.neighbours_of(points, np.array([x, 0]), 1, metric)[0][0] for x in xs]
+    across = regions.neighbours_across(points, xs, np.zeros(1), 1, metric)
+    expected = [regions.neighbours_of(points, np.array([x, 0]), 1, metric)[0][0] for x in xs]
     assert across.ravel().tolist() == expected
 
 
 def test_a_tied_vote_is_shown_as_a_tie():
     labels = np.array([[[0, 0, 1, 1], [2, 2, 0, 1]]])
-    assert plane.knn_regions(labels, 3).tolist() == [[plane.TIE, 2]]
+    assert regions.voted_classes(labels, 3).tolist() == [[regions.TIE, 2]]
 
 
 def test_contours_follow_a_line_and_a_circle():
@@ -124,8 +126,8 @@ def test_a_leading_area_holds_the_places_where_its_class_leads(lead):
     random = np.random.RandomState(0)
     model = Linear(random.normal(0, 2, (4, 2)), random.normal(0, 1, 4))
     square, places = np.array([(-3, -3), (3, -3), (3, 3), (-3, 3)]), random.uniform(-3, 3, (500, 2))
-    scores = places @ model.weights.T + model.bias
+    scores = places @ model.W.T + model.b
     for label in range(4):
-        corners = leading_area(model, label, lead, square)
+        corners = leading_area(np.column_stack([model.W, model.b]), label, lead, square)
         inside = Delaunay(corners).find_simplex(places) >= 0 if len(corners) else False
         assert (inside == (scores[:, label] - np.delete(scores, label, 1).max(1) > lead)).all()

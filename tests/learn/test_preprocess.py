@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from linviz.learn.preprocess import PREPROCESSINGS, moments
+from linviz.learn.fast.statistics import moments_of
+from linviz.learn.preprocess import moments
+from linviz.learn.registry.choices import PREPROCESSINGS
 from tests.files.builders import pictures
 from tests.learn.builders import line_problem, noise, problem_of
 
@@ -35,9 +37,9 @@ def test_constant_and_nearly_constant_pixels_stay_tame():
 def test_moments_of_many_bright_images_are_exact():
     vectors = 255 - noise(100_000, 3) // 128
     rows = np.arange(1, len(vectors))
-    found = moments(vectors, rows)
-    assert found.mean == pytest.approx(vectors[rows].mean(axis=0), rel=1e-12)
-    assert found.deviation == pytest.approx(vectors[rows].std(axis=0), rel=1e-8)
+    found, plain = moments_of(vectors, rows), moments(vectors[rows])
+    assert found.mean == pytest.approx(plain.mean, rel=1e-12)
+    assert found.deviation == pytest.approx(plain.deviation, rel=1e-8)
 
 
 def test_class_means_use_training_images_and_grey_for_a_class_without_any():
@@ -50,6 +52,6 @@ def test_the_spread_is_near_the_true_eigenvalues(preprocessing):
     problem = problem_of(*pictures(300, classes=5))
     x = problem.scaler(preprocessing).apply(problem.vectors[problem.split.train]).astype(float)
     spread = problem.spread(preprocessing)
-    assert spread.length == pytest.approx((x**2).sum(axis=1).mean(), rel=1e-4)
-    assert spread.reach == pytest.approx(np.linalg.eigvalsh(x.T @ x / len(x))[-1], rel=0.05)
+    assert spread.squared_norm == pytest.approx((x**2).sum(axis=1).mean(), rel=1e-4)
+    assert spread.second_moment == pytest.approx(np.linalg.eigvalsh(x.T @ x / len(x))[-1], rel=0.05)
     assert spread.variance == pytest.approx(np.linalg.eigvalsh(np.cov(x.T))[-1], rel=0.05)

@@ -3,9 +3,10 @@ import pytest
 
 from linviz.learn.base.work import silent
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.evaluate.classifiers import Knn, Trained, final_state
+from linviz.learn.evaluate.predictions import Knn, Trained, final_state
 from linviz.learn.evaluate.scoreboard import Result, Scoreboard
 from linviz.learn.evaluate.scoring import Score
+from linviz.wording.seal import account_of_looks
 from tests.learn.builders import ONE_LOSS, blurred, problem_of, scipy_neighbours, trained
 
 
@@ -41,7 +42,7 @@ def test_the_account_of_looks(events, looks, words, warning):
             board.note_choice()
         else:
             board.note_test(board.add(knn_result(int(event))), Score(1, 2))
-    text, warns = board.verdict()
+    text, warns = account_of_looks(board)
     assert (board.looks, warns) == (looks, warning)
     assert words in text
 
@@ -65,8 +66,8 @@ def test_the_line_for_a_run(problem):
 def test_the_verdicts_of_a_rewound_run(problem, loss):
     run = trained(problem, loss=loss, steps=10, timeline=True)
     frame, rows = run.history.frames[2], problem.split.test
-    found = Trained(run, frame.model, frame.step).verdicts(problem, "test", silent)
-    scores = run.scaler.apply(problem.vectors[rows]) @ frame.model.weights.T + frame.model.bias
+    found = Trained(run, frame.model, frame.step).predictions(problem, "test", silent)
+    scores = run.scaler.apply(problem.vectors[rows]) @ frame.model.W.T + frame.model.b
     losses = [ONE_LOSS[loss](*pair) for pair in zip(scores, problem.labels[rows], strict=True)]
     assert np.array_equal(found.predicted, scores.argmax(axis=1))
     assert found.losses == pytest.approx(losses, abs=1e-4)
@@ -76,6 +77,6 @@ def test_empty_splits_give_empty_verdicts():
     problem = problem_of(*blurred(30), val=0, test=0)
     knn, linear = Knn(3, "l2"), final_state(trained(problem, steps=2))
     for classifier in (knn, linear):
-        assert classifier.verdicts(problem, "test", silent).score == Score(0, 0)
+        assert classifier.predictions(problem, "test", silent).score == Score(0, 0)
     assert knn.result(problem, silent).validation is None
     assert linear.result(problem, 1, silent).validation is None

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from linviz.files import library
 from linviz.learn.base.work import silent
 from linviz.learn.data.dataset import TEST, TRAIN
 from linviz.learn.data.problem import make_problem
 from linviz.learn.data.split import SplitSettings, make_split
-from linviz.learn.evaluate.classifiers import Knn, final_state
+from linviz.learn.evaluate.predictions import Knn, final_state
 from linviz.learn.evaluate.sweep import default_grid, sweep
 from linviz.learn.evaluate.validation import (
     best_choice,
@@ -17,15 +18,20 @@ from linviz.learn.evaluate.validation import (
     training_curve,
     validation_curve,
 )
-from linviz.learn.features import REPRESENTATIONS
-from linviz.learn.knn import METRICS
-from linviz.learn.losses import LOSSES
-from linviz.learn.preprocess import PREPROCESSINGS
-from linviz.learn.runs.imported import imported_run
-from linviz.learn.runs.settings import Settings, make_plan
+from linviz.learn.registry.choices import METRICS, PREPROCESSINGS
+from linviz.learn.registry.losses import LOSSES
+from linviz.learn.registry.representations import REPRESENTATIONS
+from linviz.learn.runs.defaults import make_plan
+from linviz.learn.runs.imported import best_reading, imported_run
+from linviz.learn.runs.settings import Settings
 from tests.learn.builders import blurred, dataset_of, noise, trained
 
 KS = (1, 3, 9)
+
+
+@pytest.fixture(autouse=True)
+def cache_even_small_sets(monkeypatch):
+    monkeypatch.setattr(library, "_WORTH_CACHING", 0)
 
 
 def statistics(problem):
@@ -47,7 +53,7 @@ def linear_choices(problem):
     runs = [trained(problem, loss=loss, steps=5, timeline=True) for loss in LOSSES]
     grid, cells = default_grid(problem, Settings(steps=3)), []
     sweep(problem, grid, cells.append, silent)
-    imported = imported_run("w", problem, final_state(runs[0]).model, None)
+    imported = imported_run("w", problem, best_reading(problem, final_state(runs[0]).model))
     return {
         "runs": [
             (vars(frame.model), frame.batch_loss, vars(frame.evaluation))
@@ -56,7 +62,7 @@ def linear_choices(problem):
         ],
         "grid": grid,
         "sweep": {(cell.row, cell.column): vars(cell) for cell in cells},
-        "reading": imported.note,
+        "reading": imported.settings.preprocessing,
         "linear result": final_state(runs[0]).result(problem, 1, silent).validation,
     }
 
@@ -74,7 +80,7 @@ def knn_choices(problem):
 
 
 def everything(dataset, settings, features):
-    problem = make_problem(dataset, settings, features)
+    problem = make_problem(dataset, settings, features, encode=library.encode_cached)
     return statistics(problem) | linear_choices(problem) | knn_choices(problem)
 
 

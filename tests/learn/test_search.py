@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from linviz.learn.base.work import Cancelled
 from linviz.learn.fast.search import build_index
-from linviz.learn.knn import METRICS, nearest
+from linviz.learn.fast.search.neighbours import brute_force
+from linviz.learn.registry.choices import METRICS
 from tests.files.builders import pictures
 from tests.learn.builders import noise, problem_of, scipy_neighbours
 
@@ -57,13 +58,13 @@ def vectors_of(kind, count, shape, seed=0):
 
 def check(vectors, train, layout, queries, ks, metric):
     index = build_index(vectors, train, layout, metric)
-    indices, totals = scipy_neighbours(vectors, train, queries, max(ks), metric)
+    indices, distances = scipy_neighbours(vectors, train, queries, max(ks), metric)
     for k in ks:
         together, alone = index.search(queries, k), index.search(queries[:1], k)
-        plain = nearest(vectors, train, queries[0], k, metric)
+        plain = brute_force(vectors, train, queries[0], k, metric)
         for found, rows in ((together, slice(None)), (alone, slice(1)), (plain, 0)):
             np.testing.assert_array_equal(found.indices, indices[rows, :k])
-            np.testing.assert_array_equal(found.totals, totals[rows, :k])
+            np.testing.assert_array_equal(found.distances, distances[rows, :k])
 
 
 @pytest.mark.parametrize("metric", METRICS)

@@ -3,7 +3,8 @@ import pytest
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Cancelled, silent
 from linviz.learn.evaluate.sweep import Grid, default_grid, sweep
-from linviz.learn.runs.settings import Settings, make_plan
+from linviz.learn.runs.defaults import make_plan
+from linviz.learn.runs.settings import Settings
 from tests.learn.builders import blurred, problem_of, trained
 
 
@@ -19,7 +20,7 @@ def test_the_default_grid_shows_shrinking_weights_and_divergence(problem, loss):
     plan = make_plan(problem, Settings(loss))
     assert (grid.rates[2], grid.regs[2]) == (plan.lr, plan.reg)
     cells = cells_of(problem, grid)
-    sizes = [(cells[2, column].weights ** 2).sum() for column in range(5)]
+    sizes = [(cells[2, column].templates ** 2).sum() for column in range(5)]
     assert sizes == sorted(sizes, reverse=True)
     assert not any(cells[2, column].diverged for column in range(5))
     assert cells[4, 4].diverged
@@ -31,7 +32,7 @@ def test_a_cell_is_the_run_that_its_settings_give(loss):
     for place, cell in cells_of(problem, grid).items():
         run = trained(problem, grid.settings(*place))
         model = run.history.latest.model
-        assert cell.weights.tolist() == model.weights.tolist()
+        assert cell.templates.tolist() == model.W.tolist()
         assert cell.validation_accuracy == run.validation_accuracy
         right = run.scores(model, problem, rows).argmax(axis=1) == problem.labels[rows]
         assert cell.train_accuracy == right.mean()

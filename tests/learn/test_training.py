@@ -8,10 +8,12 @@ from sklearn.linear_model import LogisticRegression
 
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.losses import probabilities
-from linviz.learn.preprocess import PREPROCESSINGS
-from linviz.learn.runs.run import MOST_FRAMES, TIMELINE_BYTES, History, checkpoints
-from linviz.learn.runs.settings import Settings, make_plan
-from linviz.learn.runs.training import divergence_advice, first_loss_check, learning_rate, train
+from linviz.learn.registry.choices import PREPROCESSINGS
+from linviz.learn.runs.defaults import make_plan
+from linviz.learn.runs.history import MOST_FRAMES, TIMELINE_BYTES, History, checkpoints
+from linviz.learn.runs.settings import Settings
+from linviz.learn.runs.training import learning_rate, train
+from linviz.wording.runs import divergence_advice, first_loss_check
 from tests.files.builders import pictures
 from tests.learn.builders import ONE_LOSS, blurred, finite_differences, problem_of, trained
 
@@ -34,8 +36,8 @@ def test_softmax_reaches_the_optimum_that_scikit_learn_finds():
     x, y = inputs(problem, "train")
     peer = LogisticRegression(C=1 / (2 * reg * len(x)), tol=1e-10, max_iter=1_000).fit(x, y)
     model = trained(problem, reg=reg, batch=len(x), steps=400).history.latest.model
-    assert model.weights == pytest.approx(peer.coef_, abs=1e-4)
-    found = probabilities(x @ model.weights.T + model.bias)
+    assert pytest.approx(peer.coef_, abs=1e-4) == model.W
+    found = probabilities(x @ model.W.T + model.b)
     assert found == pytest.approx(peer.predict_proba(x), abs=1e-4)
 
 
@@ -52,7 +54,7 @@ def test_steps_follow_the_update_rule(loss, momentum):
     table, velocity = np.zeros((3, 3)), 0
     for found in snapshots(problem, loss=loss, momentum=momentum, lr=0.3, reg=0.2, init=0, steps=4):
         model = found.model
-        assert np.column_stack([model.weights, model.bias]) == pytest.approx(table, abs=1e-5)
+        assert np.column_stack([model.W, model.b]) == pytest.approx(table, abs=1e-5)
         assert found.batch_loss + found.penalty == pytest.approx(total(table), abs=1e-5)
         velocity = momentum * velocity + finite_differences(total, table)
         table = table - 0.3 * math.cos(math.pi * found.step / 8) ** 2 * velocity
@@ -69,7 +71,7 @@ def test_an_epoch_sees_every_training_image_once(problem):
     """With weights that hardly move, the mean of its batch losses is the whole split's loss."""
     states = list(snapshots(problem, lr=1e-20, init=0.1, batch=50, epochs=2))
     x, y = inputs(problem, "train")
-    scores = x @ states[0].model.weights.T
+    scores = x @ states[0].model.W.T
     whole = np.mean([ONE_LOSS["softmax"](*pair) for pair in zip(scores, y, strict=True)])
     first, second = np.reshape([state.batch_loss for state in states[:-1]], (2, 6))
     assert [first.mean(), second.mean()] == pytest.approx([whole, whole], rel=1e-5)
@@ -78,7 +80,7 @@ def test_an_epoch_sees_every_training_image_once(problem):
 
 def test_the_seed_alone_decides_the_run(problem, loss):
     def weights(states):
-        return [state.model.weights.tobytes() for state in states]
+        return [state.model.W.tobytes() for state in states]
 
     options = {"loss": loss, "steps": 20, "batch": 32}
     expected = weights(snapshots(problem, **options))
@@ -95,7 +97,7 @@ def test_the_evaluation_is_of_the_snapshot_that_carries_it(problem, loss):
         found = []
         for part in ("train", "validation"):
             x, y = inputs(problem, part)
-            scores = x @ frame.model.weights.T + frame.model.bias
+            scores = x @ frame.model.W.T + frame.model.b
             found.append((scores.argmax(axis=1) == y).mean())
         found.append(np.mean([ONE_LOSS[loss](*pair) for pair in zip(scores, y, strict=True)]))
         own = frame.evaluation
@@ -185,7 +187,7 @@ def test_a_diverging_run_stops_on_a_finite_state_and_says_what_to_change(
     assert (run.outcome, last.step < 50) == ("diverged", True)
     assert np.isfinite([*run.history.batch_losses, *run.history.penalties]).all()
     assert np.isfinite(run.scores(last.model, problem, problem.split.train)).all()
-    advice = divergence_advice(problem, run.settings, run.plan, last)
+    advice = divergence_advice(problem, run)
     assert cause in advice
     suggested = float(advice.split()[-1].rstrip("."))
     assert trained(problem, replace(run.settings, lr=suggested)).outcome == "finished"

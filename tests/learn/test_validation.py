@@ -40,7 +40,7 @@ def test_ordered_folds_match_scikit_learn():
     curve = cross_validation_curve(problem, "l2", KS, 5)
     assert curve.folds == pytest.approx(expected.T)
     assert curve.mean == pytest.approx(expected.mean(axis=1))
-    assert curve.spread == pytest.approx(expected.std(axis=1))
+    assert curve.deviation == pytest.approx(expected.std(axis=1))
 
 
 def test_shuffled_folds_are_stratified_and_seeded():

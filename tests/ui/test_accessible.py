@@ -36,7 +36,7 @@ def test_formulas_and_captions_are_text_that_follows_the_state(user):
     for cell in (1, 2):
         user.click_cell(user.browser.grid, cell)
         said.add(heard(formulas[1]))
-        assert heard(formulas[1]).endswith(f"= {user.session.explain.case.judgement.softmax:.4f}")
+        assert heard(formulas[1]).endswith(f"= {user.session.explain.example.losses.softmax:.4f}")
     assert len(said) == 2
     assert not set("\\{}_^") & set("".join(map(heard, formulas)))
     user.go_to("validate", "confusion")

@@ -44,11 +44,11 @@ def test_the_test_images_stay_sealed_until_they_are_opened(user):
     user.click(user.browser.parts.buttons["test"])
     assert user.browser.grid.count == 0
     assert user.browser.classes.count() == 1
-    assert user.session.browser.predictions.verdicts is None
-    assert user.session.data.scoreboard.looks == 0
+    assert user.session.browser.predictions.current is None
+    assert user.session.scoreboard.board.looks == 0
     user.click(user.browser.unseal)
     assert user.browser.grid.count == 100
-    assert user.session.data.scoreboard.looks == 1
+    assert user.session.scoreboard.board.looks == 1
 
 
 def test_mistakes_and_losses_need_a_model_and_then_match_it(user, clothes):
@@ -57,7 +57,7 @@ def test_mistakes_and_losses_need_a_model_and_then_match_it(user, clothes):
     run, data = user.train(), np.load(clothes)
     model = run.history.latest.model
     x = (data["x_val"].reshape(100, -1) - run.scaler.mean) / run.scaler.scale
-    scores = x @ model.weights.T + model.bias
+    scores = x @ model.W.T + model.b
     wrong = 400 + np.flatnonzero(scores.argmax(axis=1) != data["y_val"])
     assert user.session.browser.rows.tolist() == wrong.tolist()
     assert user.browser.grid.tile(0).tone == "bad"

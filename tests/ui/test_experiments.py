@@ -8,7 +8,7 @@ from tests.ui.user import Key
 
 
 def weights(user):
-    return user.session.training.run.history.latest.model.weights
+    return user.session.training.run.history.latest.model.W
 
 
 def test_a_saved_experiment_opens_whole(user, start, tmp_path):
@@ -23,8 +23,8 @@ def test_a_saved_experiment_opens_whole(user, start, tmp_path):
     assert np.array_equal(weights(again), weights(user))
     assert again.session.training.run.history.batch_losses == run.history.batch_losses
     assert again.pane("Templates").rewind.slider.maximum() == len(run.history.timeline) - 1
-    assert (again.session.query.index, again.session.data.scoreboard.looks) == (409, 1)
-    assert again.session.data.sealed
+    assert (again.session.query.index, again.session.scoreboard.board.looks) == (409, 1)
+    assert again.session.scoreboard.sealed
 
 
 def test_work_is_back_after_a_restart(start, home, clothes):

@@ -31,8 +31,8 @@ def test_the_chain_holds_the_models_own_numbers(user, chain, clothes):
     run, data = user.session.training.run, np.load(clothes)
     model, true = run.history.latest.model, data["y_val"][0]
     x = (data["x_val"][0].ravel() - run.scaler.mean) / run.scaler.scale
-    scores = model.weights @ x + model.bias
-    assert chain.view.case.scores == pytest.approx(scores, abs=1e-4)
+    scores = model.W @ x + model.b
+    assert chain.view.example.scores == pytest.approx(scores, abs=1e-4)
     assert float(results(user)[1]) == pytest.approx(
         np.log(np.exp(scores).sum()) - scores[true], abs=1e-4
     )
@@ -53,9 +53,9 @@ def test_dragging_past_the_margin_moves_only_the_softmax_loss(user, chain):
 
 
 def test_shifting_all_scores_changes_neither_loss(user, chain):
-    before, scores = results(user), chain.view.case.scores
+    before, scores = results(user), chain.view.example.scores
     user.slide(chain.shift, 1)
-    assert chain.view.case.scores == pytest.approx(scores + 5)
+    assert chain.view.example.scores == pytest.approx(scores + 5)
     assert results(user) == before
 
 

@@ -35,7 +35,7 @@ def test_a_tied_vote_is_called_a_tie(user, pane, clothes):
     at = next(at for at, pair in enumerate(pairs) if pair[0] > pair[1])
     user.press(pane.k, Key.Key_Home, Key.Key_Right)
     user.click_cell(user.browser.grid, at)
-    assert pane.votes.verdict.startswith(f"Tied vote: {data['class_names'][pairs[at][1]]}")
+    assert pane.votes.outcome.startswith(f"Tied vote: {data['class_names'][pairs[at][1]]}")
 
 
 def test_a_neighbour_becomes_the_query_with_back_and_forward(user, pane):

@@ -43,13 +43,13 @@ def test_arrows_and_sliders_set_the_weights(user, canvas):
     user.click(weights.zero)
     assert "data loss 2.000 · penalty 0.000" in summary(user)
     user.drag(canvas, canvas.arrows()["weights", 0][1], canvas.to_screen(np.array([1, 0.5])))
-    assert plane.model.weights[0] == pytest.approx([1, 0.5], abs=0.03)
+    assert plane.model.W[0] == pytest.approx([1, 0.5], abs=0.03)
     tip = canvas.arrows()["bias", 2][1]
     user.drag(canvas, tip, tip - QPointF(0, 40))
-    assert plane.model.bias[2] > 0
+    assert plane.model.b[2] > 0
     user.slide(weights.cells[1, 1][0], 1)
-    assert plane.model.weights[1, 1] == 4
-    scores = plane.points @ plane.model.weights.T + plane.model.bias
+    assert plane.model.W[1, 1] == 4
+    scores = plane.points @ plane.model.W.T + plane.model.b
     own = scores[np.arange(len(scores)), plane.labels][:, None]
     loss = (np.maximum(0, scores - own + 1).sum(axis=1) - 1).mean()
     assert f"data loss {loss:.3f}" in summary(user)
@@ -62,7 +62,7 @@ def test_other_features_solve_what_a_line_cannot(user, canvas, shape, terms):
     user.choose(options.shape, shape)
     user.click(user.toolbar.train)
     user.until(lambda: plane.steps > 100)
-    assert plane.assess().wrong.mean() > 0.15
+    assert plane.scored.wrong.mean() > 0.15
     user.choose(options.terms, terms)
     user.until(lambda: summary(user).startswith("0 of"))
     user.click(user.toolbar.step)

@@ -103,9 +103,9 @@ class Monkey:
         assert answer is None or answer.query.problem is problem
         if problem is not None:
             shown = session.browser.rows
-            assert not session.data.sealed or not set(shown) & set(problem.split.test)
+            assert not session.scoreboard.sealed or not set(shown) & set(problem.split.test)
             for run in session.training.runs.values():
-                assert run.history.latest is None or len(run.history.latest.model.bias) == len(
+                assert run.history.latest is None or len(run.history.latest.model.b) == len(
                     problem.classes
                 )
 

@@ -18,7 +18,7 @@ def test_the_whole_tour_leaves_the_users_work_as_it_was(user, mirror):
         user.click(bench.next)
     assert user.window.benches.tour is None
     assert (user.session.training.runs, user.session.query.index) == ({1: run}, 403)
-    assert (user.session.data.scoreboard.looks, mirror.asked) == (0, [])
+    assert (user.session.scoreboard.board.looks, mirror.asked) == (0, [])
 
 
 def test_the_tours_figure_is_what_the_learner_gets_by_trying(user):

@@ -5,12 +5,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from linviz.learn.base.errors import LinvizError
+from linviz.render.features import draw_templates
 from linviz.ui.widgets.numbers import parse_number
 from tests.ui.user import Key
 
 
 def weights(run):
-    return run.history.latest.model.weights
+    return run.history.latest.model.W
 
 
 def test_pauses_and_steps_do_not_change_a_run(user):
@@ -51,7 +52,7 @@ def test_rewinding_moves_templates_scores_and_the_cursor_together(user):
     last = pane.tiles.tile(0)
     user.press(pane.rewind.slider, Key.Key_Home, Key.Key_Right)
     assert pane.rewind.step.text() == "step 1"
-    first = run.representation.draw_weights(run.history.timeline[1].model.weights)[0]
+    first = draw_templates(run.representation, run.history.timeline[1].model.W)[0]
     assert np.array_equal(pane.tiles.tile(0).picture, first)
     assert pane.tiles.tile(0).tip != last.tip
     assert user.pane("Data loss").plot._marker == user.pane("Accuracy").plot._marker == 1

@@ -117,10 +117,10 @@ def test_the_test_score_needs_asking_and_later_choices_spoil_it(user, clothes):
     user.click(pane.test)
     oracle = KNeighborsClassifier(1, p=1).fit(*flat(clothes, "train"))
     assert pane.table.rows.cell(0, 3).startswith(f"{oracle.score(*flat(clothes, 'test')):.1%} (")
-    assert user.session.data.scoreboard.looks == 1
-    assert "⚠" not in pane.verdict.text()
+    assert user.session.scoreboard.board.looks == 1
+    assert "⚠" not in pane.account.text()
     user.train()
-    assert "⚠" in pane.verdict.text()
+    assert "⚠" in pane.account.text()
     assert pane.table.rows.cell(1, 3) == "–"
     assert not user.pane("The lecture's figures").start.isEnabled()
 
@@ -133,4 +133,4 @@ def test_the_only_training_image_has_no_neighbours(user):
     user.session.query.select(int(only))
     user.settle()
     pane = user.pane("Nearest neighbours")
-    assert (pane.tiles.count, pane.votes.verdict) == (0, "")
+    assert (pane.tiles.count, pane.votes.outcome) == (0, "")

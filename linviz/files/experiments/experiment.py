@@ -21,7 +21,7 @@ from linviz.learn.data.split import SplitSettings
 from linviz.learn.evaluate.scoreboard import Result, Scoreboard
 from linviz.learn.evaluate.scoring import Score
 from linviz.learn.evaluate.validation import check_knn
-from linviz.learn.features import REPRESENTATIONS
+from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.learn.runs.run import Run
 from linviz.learn.runs.settings import Settings
 

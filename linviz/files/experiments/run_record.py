@@ -10,12 +10,17 @@ from linviz.files.npy import Npz
 from linviz.files.safety import BadFileError
 from linviz.learn.base.arrays import Array, Shape
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.features import REPRESENTATIONS
-from linviz.learn.linear import Linear
 from linviz.learn.preprocess import Scaler
-from linviz.learn.runs.run import History, Run
-from linviz.learn.runs.settings import Plan, Settings
+from linviz.learn.registry.representations import REPRESENTATIONS
+from linviz.learn.runs.defaults import Plan
+from linviz.learn.runs.history import History
+from linviz.learn.runs.run import Run
+from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import Evaluation, Snapshot
+
+
+def _array_name(parameter: str) -> str:
+    return {"W": "weights", "b": "biases"}.get(parameter, parameter)
 
 
 def run_to_record(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -35,8 +40,10 @@ def run_to_record(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
         "batch_losses": np.array(run.history.batch_losses),
         "penalties": np.array(run.history.penalties),
         "steps": np.array([frame.step for frame in timeline], np.int64),
-        "weights": np.stack([frame.model.weights for frame in timeline]),
-        "biases": np.stack([frame.model.bias for frame in timeline]),
+        **{
+            _array_name(name): np.stack([frame.model.parameters[name] for frame in timeline])
+            for name in timeline[0].model.parameters
+        },
         "evaluations": np.array(evaluations),
         "mean": run.scaler.mean,
         "scale": run.scaler.scale,
@@ -48,7 +55,7 @@ def run_to_record(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
 def run_from_record(
     facts: dict[str, Any], arrays: Npz, prefix: str, shape: Shape, classes: int
 ) -> Run:
-    kind = REPRESENTATIONS[facts["features"]]
+    kind = REPRESENTATIONS[facts["features"]].make
     learned = {field.name: arrays[f"{prefix}features/{field.name}"] for field in fields(kind)[1:]}
     representation = kind(shape, **learned)
     steps, size = arrays[prefix + "steps"].tolist(), representation.size
@@ -60,14 +67,15 @@ def run_from_record(
         return values
 
     losses, penalties = (shaped(name, steps[-1] + 1) for name in ("batch_losses", "penalties"))
-    weights, biases = (
-        shaped("weights", len(steps), classes, size),
-        shaped("biases", len(steps), classes),
-    )
+    settings = Settings(**facts["settings"])
+    parameters = {
+        name: shaped(_array_name(name), len(steps), *own_shape)
+        for name, own_shape in settings.model_kind.shapes(size, classes).items()
+    }
     timeline = [
         Snapshot(
             step,
-            Linear(weights[row], biases[row]),
+            settings.model_kind.make(**{name: stack[row] for name, stack in parameters.items()}),
             float(losses[step]),
             float(penalties[step]),
             None if np.isnan(measured[0]) else Evaluation(*measured.tolist()),
@@ -80,7 +88,7 @@ def run_from_record(
     frames = [frame for frame in timeline if frame.evaluation]
     return Run(
         str(facts["name"]),
-        Settings(**facts["settings"]),
+        settings,
         Plan(**facts["plan"]),
         SplitSettings(**facts["split"]),
         representation,

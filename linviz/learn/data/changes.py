@@ -1,4 +1,4 @@
-"""Changes that leave an image's meaning alone and move its pixels a long way."""
+"""Changes to an image that alter its pixels a lot, but not what it shows."""
 
 from dataclasses import dataclass
 

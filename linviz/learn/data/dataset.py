@@ -1,4 +1,4 @@
-"""Labelled images, as the files brought them."""
+"""Labelled images, as they were read from their files."""
 
 import hashlib
 from dataclasses import dataclass

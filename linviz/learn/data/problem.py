@@ -1,36 +1,30 @@
-"""A data set, split and represented: all that a classifier is given."""
+"""A data set with its split and its features: all that a classifier is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from linviz.learn.base.arrays import Bytes, Floats, Ints, evenly
-from linviz.learn.base.work import Report, one_blas_thread, silent, stage
+from linviz.learn.base.errors import require_choice
+from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.dataset import Dataset
 from linviz.learn.data.split import Split, SplitSettings, make_split
+from linviz.learn.data.spread import Spread, spread_of
 from linviz.learn.fast.search import Index, build_index
-from linviz.learn.features import Representation, encode_all, fit_representation
-from linviz.learn.knn import Neighbours, nearest
-from linviz.learn.preprocess import Moments, Scaler, class_means, moments
+from linviz.learn.fast.search.neighbours import Neighbours, brute_force
+from linviz.learn.fast.statistics import class_means, moments_of
+from linviz.learn.features.base import Representation
+from linviz.learn.preprocess import Moments, Scaler, make_scaler
+from linviz.learn.registry.representations import REPRESENTATIONS
 
 _SPREAD_SAMPLE = 600
 
-
-@dataclass(frozen=True)
-class Spread:
-    """How large the preprocessed inputs x are, which sets the scale of every default."""
-
-    length: float
-    """The mean of ‖x‖²."""
-    reach: float
-    """The mean of (u·x)² along the direction u where it is largest."""
-    variance: float
-    """The same about the mean of x: the variance along the first principal direction."""
+Encoder = Callable[[Representation, Dataset, Report], Bytes]
+"""Gives the vectors of a whole data set."""
 
 
 @dataclass(eq=False)
-class _Derived:
-    """What has been worked out from the training split so far."""
+class _Cache:
+    """What has been computed from the training split so far."""
 
     moments: Moments | None = None
     class_means: Floats | None = None
@@ -40,14 +34,14 @@ class _Derived:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Safe to share between threads: at worst, two of them work the same statistic out twice."""
+    """Safe to share between threads: at worst, two of them compute the same statistic twice."""
 
     dataset: Dataset
     split: Split
     representation: Representation
     vectors: Bytes
     """N × D, one row for each image of the data set."""
-    _derived: _Derived = field(default_factory=_Derived, repr=False)
+    _cache: _Cache = field(default_factory=_Cache, repr=False)
 
     @property
     def labels(self) -> Ints:
@@ -58,67 +52,62 @@ class Problem:
         return self.dataset.classes
 
     def scaler(self, preprocessing: str, report: Report = silent) -> Scaler:
-        if self._derived.moments is None:
-            self._derived.moments = moments(self.vectors, self.split.train, report)
-        return self._derived.moments.scaler(preprocessing)
+        if self._cache.moments is None:
+            self._cache.moments = moments_of(self.vectors, self.split.train, report)
+        return make_scaler(preprocessing, self._cache.moments)
 
     def spread(self, preprocessing: str) -> Spread:
-        if preprocessing not in self._derived.spreads:
+        if preprocessing not in self._cache.spreads:
             most = min(_SPREAD_SAMPLE, (1 << 23) // self.vectors.shape[1] + 1)
-            x = self.scaler(preprocessing).apply(self.vectors[evenly(self.split.train, most)])
-            with one_blas_thread():
-                self._derived.spreads[preprocessing] = Spread(
-                    float(np.vecdot(x, x).mean()), _largest(x), _largest(x - x.mean(axis=0))
-                )
-        return self._derived.spreads[preprocessing]
+            X = self.scaler(preprocessing).apply(self.vectors[evenly(self.split.train, most)])
+            self._cache.spreads[preprocessing] = spread_of(X)
+        return self._cache.spreads[preprocessing]
 
     def class_means(self, report: Report = silent) -> Floats:
-        if self._derived.class_means is None:
-            self._derived.class_means = class_means(
+        if self._cache.class_means is None:
+            self._cache.class_means = class_means(
                 self.dataset.images, self.labels, self.split.train, len(self.classes), report
             )
-        return self._derived.class_means
+        return self._cache.class_means
 
     @property
     def has_class_means(self) -> bool:
-        return self._derived.class_means is not None
+        return self._cache.class_means is not None
 
     def index(self, metric: str, report: Report = silent) -> Index:
-        if metric not in self._derived.indexes:
-            self._derived.indexes[metric] = build_index(
+        if metric not in self._cache.indexes:
+            self._cache.indexes[metric] = build_index(
                 self.vectors, self.split.train, self.representation.layout, metric, report
             )
-        return self._derived.indexes[metric]
+        return self._cache.indexes[metric]
 
     def nearest(self, vector: Bytes, k: int, metric: str) -> Neighbours:
-        """One query's neighbours. Without an index yet, brute force is quicker than building it."""
-        if metric not in self._derived.indexes:
-            return nearest(self.vectors, self.split.train, vector, k, metric)
+        """One query's neighbours. For one query, brute force is quicker than building an index."""
+        if metric not in self._cache.indexes:
+            return brute_force(self.vectors, self.split.train, vector, k, metric)
         found = self.index(metric).search(vector[None], k)
-        return Neighbours(found.indices[0], found.totals[0])
+        return Neighbours(found.indices[0], found.distances[0])
 
 
-def _largest(x: Floats) -> float:
-    """The largest eigenvalue of xᵀx / N, by power iteration."""
-    direction = x[np.argmax(np.vecdot(x, x))].astype(np.float64)
-    size = float(np.linalg.norm(direction))
-    for _ in range(8):
-        if size == 0:
-            break
-        direction = ((x @ (direction / size).astype(np.float32)) @ x).astype(np.float64) / len(x)
-        size = float(np.linalg.norm(direction))
-    return size
+def encode_dataset(representation: Representation, dataset: Dataset, report: Report) -> Bytes:
+    return representation.encode_all(dataset.images, report)
 
 
 def make_problem(
     dataset: Dataset,
     settings: SplitSettings | None = None,
-    features: str = "pixels",
+    features: str | Representation = "pixels",
     report: Report = silent,
+    encode: Encoder = encode_dataset,
 ) -> Problem:
+    """Split a data set, fit the features on its training images, and encode every image.
+
+    `features` is a name, or a representation that has been fitted already.
+    """
     split = make_split(dataset, settings or SplitSettings())
-    representation = fit_representation(
-        features, dataset.images, split.train, split.settings.seed, stage(report, 0, 0.15)
-    )
-    vectors = encode_all(representation, dataset.images, stage(report, 0.15, 1))
-    return Problem(dataset, split, representation, vectors)
+    if isinstance(features, str):
+        require_choice("The features", features, REPRESENTATIONS)
+        features = REPRESENTATIONS[features].make.fit(
+            dataset.images, split.train, split.settings.seed, stage(report, 0, 0.15)
+        )
+    return Problem(dataset, split, features, encode(features, dataset, stage(report, 0.15, 1)))

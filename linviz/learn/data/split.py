@@ -63,7 +63,7 @@ class Split:
 
 
 def stratified_order(indices: Ints, labels: Ints, seed: int) -> Ints:
-    """Shuffle so that every stretch holds the classes in proportion, and each class starts it."""
+    """A shuffle that begins with one image of each class, then keeps the classes in proportion."""
     # RandomState's stream is frozen, so a stored seed means the same split under any NumPy.
     shuffled = indices[np.random.RandomState(seed).permutation(len(indices))]
     classes = labels[shuffled]
@@ -76,14 +76,15 @@ def stratified_order(indices: Ints, labels: Ints, seed: int) -> Ints:
 
 
 def make_split(dataset: Dataset, settings: SplitSettings) -> Split:
-    """Keep the parts that the files bring, and cut the others from the training files."""
+    """Use the files' own validation and test parts. Cut a missing one from the training files."""
     pools: list[Ints] = [np.flatnonzero(dataset.origin == p) for p in (TRAIN, VALIDATION, TEST)]
     sizes = _sizes(dataset, pools, settings)
     if not settings.ordered:
         pools = [stratified_order(pool, dataset.labels, settings.seed) for pool in pools]
     train, rest = np.split(pools[TRAIN], [sizes[TRAIN]])
     if not settings.ordered:
-        rest = rest[::-1]  # From the far end: fewer training images leave the other parts alone.
+        # Held-out images come from the far end, so they stay the same when Train gets smaller.
+        rest = rest[::-1]
     parts = {}
     for part in (VALIDATION, TEST) if settings.ordered else (TEST, VALIDATION):
         if len(pools[part]):

@@ -9,25 +9,19 @@ from linviz.learn.base.work import Report, stage
 from linviz.learn.data.dataset import TEST, TRAIN, Dataset
 from linviz.learn.data.problem import make_problem
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.evaluate.scoring import score
-from linviz.learn.evaluate.validation import (
-    COURSE_KS,
-    best_choice,
-    cross_validation_curve,
-    knn_predictions,
-)
-from linviz.learn.knn import METRICS
-from linviz.learn.losses import LOSSES
-from linviz.learn.runs.settings import course_recipe, make_plan
+from linviz.learn.evaluate.predictions import Knn, held_out_score
+from linviz.learn.evaluate.validation import COURSE_KS, best_choice, cross_validation_curve
+from linviz.learn.runs.defaults import make_plan
+from linviz.learn.runs.settings import course_recipe
 from linviz.learn.runs.training import train
 
 
 @dataclass(frozen=True)
-class Figure:
-    what: str
-    published: str
-    computed: str
+class Reproduced:
+    protocol: str
+    accuracy: float
     uses_test: bool = False
+    k: int = 1
 
 
 def is_cifar10(dataset: Dataset) -> bool:
@@ -36,32 +30,26 @@ def is_cifar10(dataset: Dataset) -> bool:
     return dataset.shape == (32, 32, 3) and sizes == (50_000, 10_000, 10)
 
 
-def reproduce(dataset: Dataset, report: Report) -> Iterator[Figure]:
-    """The quick figures first."""
+def reproduce(dataset: Dataset, report: Report) -> Iterator[Reproduced]:
+    """Gives the quick figures first."""
     small = make_problem(dataset, SplitSettings(5_000, 0, 500, ordered=True))
-    predicted = knn_predictions(small, "test", 1, "l2", stage(report, 0, 0.03))
-    found = score(predicted, dataset.labels[small.split.test])
-    yield Figure("1-NN, L2, 5,000 train, 500 test", "about 27%", f"{found.accuracy:.1%}", True)
+    found = held_out_score(Knn(1, "l2"), small, "test", stage(report, 0, 0.03))
+    yield Reproduced("small", found.accuracy, uses_test=True)
 
     folds = cross_validation_curve(small, "l2", COURSE_KS, 5, stage(report, 0.03, 0.15))
     _, best = best_choice([folds])
-    computed = f"k = {folds.ks[best]}: {folds.mean[best]:.1%}"
-    yield Figure("Best k by 5 folds of those 5,000, L2", "not given", computed)
+    yield Reproduced("folds", float(folds.mean[best]), k=folds.ks[best])
 
     linear = make_problem(dataset, SplitSettings(49_000, 1_000, 0, ordered=True))
-    for number, loss in enumerate(LOSSES):
+    for loss, span in (("softmax", (0.15, 0.23)), ("svm", (0.23, 0.31))):
         settings = course_recipe(loss)
-        plan = make_plan(linear, settings)
-        part = stage(report, 0.15 + 0.08 * number, 0.23 + 0.08 * number)
+        plan, part = make_plan(linear, settings), stage(report, *span)
         for last in train(linear, settings, plan):
-            part(last.step / plan.steps, f"Training {LOSSES[loss]}")
+            part(last.step / plan.steps, f"Training {settings.loss_kind.title}")
         assert last.evaluation is not None
-        accuracy = f"{last.evaluation.validation_accuracy:.1%}"
-        yield Figure(f"{LOSSES[loss]}, course's recipe, validation", "not given", accuracy)
+        yield Reproduced(loss, last.evaluation.validation_accuracy)
 
     whole = make_problem(dataset, SplitSettings(50_000, 0, 10_000, ordered=True))
-    for metric, published, span in (("l2", "35.4%", (0.31, 0.5)), ("l1", "38.6%", (0.5, 1))):
-        predicted = knn_predictions(whole, "test", 1, metric, stage(report, *span))
-        found = score(predicted, dataset.labels[whole.split.test])
-        what = f"1-NN, {METRICS[metric]}, 50,000 train, 10,000 test"
-        yield Figure(what, published, f"{found.accuracy:.2%}", True)
+    for metric, span in (("l2", (0.31, 0.5)), ("l1", (0.5, 1))):
+        found = held_out_score(Knn(1, metric), whole, "test", stage(report, *span))
+        yield Reproduced(metric, found.accuracy, uses_test=True)

@@ -8,18 +8,18 @@ from linviz.learn.evaluate.scoring import Score
 
 @dataclass(eq=False)
 class Result:
-    """One finished classifier: a linear run, or kNN with a metric and k."""
+    """One finished classifier: a run, or kNN with a metric and k."""
 
     split: SplitSettings
     features: str
     validation: Score | None
     fit_seconds: float
     predict_seconds: float
-    """For each image."""
+    """The time to classify one image."""
     stored: int
     """How many numbers the classifier keeps."""
     run: int | None = None
-    """The run's number, for a linear classifier."""
+    """The run's number, or None for kNN."""
     metric: str = ""
     k: int = 0
     test: Score | None = None
@@ -58,26 +58,3 @@ class Scoreboard:
             self.spoiled = self.spoiled or self.choices_after_look > 0
         result.test = score
         self.looks += 1
-
-    def verdict(self) -> tuple[str, bool]:
-        """What the looks mean for the test score, and whether that is a warning."""
-        if not self.looks:
-            return "The test set is untouched. Choose on validation, then score it once.", False
-        count = "1 look" if self.looks == 1 else f"{self.looks} looks"
-        opening = f"{count} at the test set"
-        if self.spoiled:
-            return (
-                f"{opening}, and settings were chosen after the first. What you saw may have "
-                "steered them, so the later test scores are no longer an honest estimate."
-            ), True
-        if self.choices_after_look:
-            return (
-                f"{opening}, and you have gone on choosing since. Test scores from now on "
-                "will be optimistic: what you saw can steer those choices."
-            ), True
-        if self.tested > 1:
-            return (
-                f"{opening}. Each score is honest by itself, but picking the best of them "
-                "would turn the test set into a second validation set."
-            ), False
-        return f"{opening}, and no choice since: the estimate is honest.", False

@@ -9,7 +9,8 @@ from linviz.learn.data.problem import Problem
 from linviz.learn.evaluate.scoring import score
 from linviz.learn.fast.folded import scores_of
 from linviz.learn.linear import predict
-from linviz.learn.runs.settings import Settings, make_plan, round_figure
+from linviz.learn.runs.defaults import make_plan, round_figure
+from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import train
 
 _RATE_FACTORS = (0.01, 0.1, 1, 10, 1_000)
@@ -33,7 +34,7 @@ class Cell:
     diverged: bool
     train_accuracy: float
     validation_accuracy: float
-    weights: Floats
+    templates: Floats
 
 
 def default_grid(problem: Problem, base: Settings) -> Grid:
@@ -49,7 +50,7 @@ def default_grid(problem: Problem, base: Settings) -> Grid:
 def train_cell(
     problem: Problem, grid: Grid, row: int, column: int, watch: Callable[[], None]
 ) -> Cell:
-    """`watch` is called now and then, and may cancel."""
+    """Train one run of the grid. `watch` is called now and then, and cancels by raising."""
     settings = grid.settings(row, column)
     for last in train(problem, settings, make_plan(problem, settings)):
         if last.step % 20 == 0:
@@ -61,7 +62,7 @@ def train_cell(
         scores = scores_of(last.model, problem.scaler(settings.preprocessing), problem.vectors, own)
         on_train = score(predict(scores), problem.labels[own]).accuracy
     held_out = last.evaluation.validation_accuracy
-    return Cell(row, column, diverged, on_train, held_out, last.model.weights)
+    return Cell(row, column, diverged, on_train, held_out, last.model.templates)
 
 
 def sweep(problem: Problem, grid: Grid, deliver: Callable[[Cell], None], report: Report) -> None:

@@ -1,4 +1,4 @@
-"""Choosing k and the metric. Nothing here is given a test image unless its caller names one."""
+"""kNN on whole splits, and choosing its k and metric without the test images."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.problem import Problem
 from linviz.learn.data.split import stratified_order
 from linviz.learn.fast.search import Index, build_index
-from linviz.learn.knn import MAX_K, METRICS, count_votes, winner
+from linviz.learn.fast.votes import count_votes, winner
+from linviz.learn.registry.choices import MAX_K, METRICS
 from linviz.learn.runs.training import TRAIN_SAMPLE
 
 COURSE_KS = (1, 3, 5, 8, 10, 12, 15, 20, 50, 100)
@@ -28,14 +29,19 @@ def check_knn(ks: Sequence[int], metric: str) -> None:
 
 
 def _predict(
-    problem: Problem, index: Index, rows: Ints, ks: Sequence[int], report: Report, own: bool = True
+    problem: Problem,
+    index: Index,
+    rows: Ints,
+    ks: Sequence[int],
+    report: Report,
+    skip_self: bool = False,
 ) -> Ints:
-    """Predictions for each k and row, from one search. Without `own`, no image counts itself."""
+    """Predictions for each k and row, from one search."""
     predicted = np.empty((len(ks), len(rows)), np.intp)
     for piece in pieces(len(rows), problem.vectors.shape[1], 1 << 25):
         part = stage(report, piece.start / len(rows), piece.stop / len(rows))
-        found = index.search(problem.vectors[rows[piece]], max(ks) + (not own), part).indices
-        if not own and found.shape[1] > 1:
+        found = index.search(problem.vectors[rows[piece]], max(ks) + skip_self, part).indices
+        if skip_self and found.shape[1] > 1:
             itself_last = np.argsort(found == rows[piece, None], axis=1, kind="stable")
             found = np.take_along_axis(found, itself_last[:, :-1], axis=1)
         for position, k in enumerate(ks):
@@ -47,11 +53,11 @@ def _predict(
 def knn_predictions(
     problem: Problem, part: str, k: int, metric: str, report: Report = silent
 ) -> Ints:
-    """The verdict on each image of a split, as the neighbour viewer would give it."""
+    """The predicted class of each image of a split. A training image does not vote for itself."""
     check_knn([k], metric)
     index = problem.index(metric, stage(report, 0, 0.1))
     rows = problem.split.part(part)
-    return _predict(problem, index, rows, [k], stage(report, 0.1, 1), own=part != "train")[0]
+    return _predict(problem, index, rows, [k], stage(report, 0.1, 1), skip_self=part == "train")[0]
 
 
 def make_folds(problem: Problem, count: int) -> list[Ints]:
@@ -78,7 +84,7 @@ class KCurve:
         return self.folds.mean(axis=0)
 
     @property
-    def spread(self) -> Floats:
+    def deviation(self) -> Floats:
         return self.folds.std(axis=0)
 
 

@@ -1,7 +1,6 @@
 """Histograms of oriented gradients (Dalal and Triggs, 2005), with a histogram of hues."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from linviz.learn.features.base import Representation, pooling, to_bytes
 ORIENTATIONS = 9
 HUES = 10
 _MOST_CELLS = 6
-_CELL_PICTURE = 15
 _CORNERS = ((0, 0), (0, 1), (1, 0), (1, 1))
 
 
@@ -27,7 +25,7 @@ def _soft_bins(position: Floats, amount: Floats, bins: int) -> Floats:
     return shares.reshape(*position.shape, bins)
 
 
-def _edges(pixels: Floats) -> Floats:
+def _oriented_gradients(pixels: Floats) -> Floats:
     """Each pixel's gradient, in the channel where it is steepest, binned by its direction."""
     padded = np.pad(np.moveaxis(pixels, 3, 0), ((0, 0), (0, 0), (1, 1), (1, 1)), mode="edge")
     downs = padded[:, :, 2:, 1:-1] - padded[:, :, :-2, 1:-1]
@@ -43,7 +41,7 @@ def _edges(pixels: Floats) -> Floats:
     return _soft_bins(direction, np.sqrt(strength), ORIENTATIONS)
 
 
-def _tones(pixels: Floats) -> Floats:
+def _hue_histogram(pixels: Floats) -> Floats:
     """N × HUES: how much of each hue an image has or, if it is grey, of each grey level."""
     if pixels.shape[3] == 1:
         levels = pixels[..., 0] * np.float32((HUES - 1) / 255)
@@ -54,24 +52,9 @@ def _tones(pixels: Floats) -> Floats:
     return _soft_bins(hue, np.sqrt(across**2 + up**2) / 128, HUES).mean(axis=(1, 2))
 
 
-@cache
-def _strokes() -> Floats:
-    """A short line for each orientation, along the edge and so across its gradient."""
-    down, right = np.mgrid[:_CELL_PICTURE, :_CELL_PICTURE] - (_CELL_PICTURE - 1) / 2
-    angle = np.pi * np.arange(ORIENTATIONS)[:, None, None] / ORIENTATIONS
-    off_line = np.abs(right * np.cos(angle) + down * np.sin(angle))
-    inside = np.hypot(down, right) < _CELL_PICTURE / 2 - 0.5
-    return (np.clip(1.15 - off_line, 0, 1) * inside).astype(np.float32)
-
-
 @dataclass(frozen=True, eq=False)
 class Hog(Representation):
     name = "hog"
-    title = "HOG + hue"
-    caption = "the edges that each class favours, over the hues it favours"
-    key = ("no weight", "for")
-    reg_share = 4e-5
-    pace = 2.0
 
     @property
     def _cells(self) -> tuple[int, int]:
@@ -86,16 +69,18 @@ class Hog(Representation):
     def encode(self, images: Bytes) -> Bytes:
         (rows, columns), (height, width, _) = self._cells, self.shape
         pixels = images.astype(np.float32)
-        by_row = pooling(rows, height) @ _edges(pixels).reshape(len(images), height, -1)
+        by_row = pooling(rows, height) @ _oriented_gradients(pixels).reshape(
+            len(images), height, -1
+        )
         cells = pooling(columns, width) @ by_row.reshape(len(images), rows, width, ORIENTATIONS)
         cells *= rows * columns / (height * width)
         # Each 2 × 2 block of cells is scaled to length 1, which takes out the local contrast.
         blocks = np.stack([cells[:, y : y + rows - 1, x : x + columns - 1] for y, x in _CORNERS], 3)
         blocks /= np.sqrt((blocks**2).sum(axis=(3, 4), keepdims=True) + 4.0)
-        parts = [blocks.reshape(len(images), -1), _tones(pixels)]
+        parts = [blocks.reshape(len(images), -1), _hue_histogram(pixels)]
         return to_bytes(255 * np.sqrt(np.concatenate(parts, axis=1)))
 
-    def _by_cell(self, values: Floats) -> Floats:
+    def by_cell(self, values: Floats) -> Floats:
         """Add up the blocks in which each cell appears: N × rows × columns × orientations."""
         rows, columns = self._cells
         blocks = values[:, :-HUES].reshape(len(values), rows - 1, columns - 1, 4, ORIENTATIONS)
@@ -104,26 +89,8 @@ class Hog(Representation):
             cells[:, y : y + rows - 1, x : x + columns - 1] += blocks[:, :, :, corner]
         return cells
 
-    def draw_weights(self, weights: Floats) -> Bytes:
-        favoured = np.maximum(self._by_cell(weights), 0)
-        favoured /= np.maximum(favoured.max(axis=(1, 2, 3), keepdims=True), 1e-30)
-        ink = np.tensordot(favoured**1.5, _strokes(), axes=1).transpose(0, 1, 3, 2, 4)
-        ink = ink.reshape(len(weights), ink.shape[1] * _CELL_PICTURE, -1, 1)
-        tones = np.maximum(weights[:, -HUES:], 0)
-        tones /= np.maximum(tones.max(axis=1, keepdims=True), 1e-30)
-        swatches = tones[:, :, None] * self._tone_colours()
-        strip = swatches[:, None, np.arange(ink.shape[2]) * HUES // ink.shape[2]]
-        parts = [np.repeat(1.3 * ink, 3, axis=3), np.repeat(strip, _CELL_PICTURE // 2, axis=1)]
-        return to_bytes(255 * np.concatenate(parts, axis=1))
-
-    def _tone_colours(self) -> Floats:
-        if self.shape[2] == 1:
-            return np.repeat(np.linspace(0.3, 1, HUES)[:, None], 3, axis=1)
-        turns = np.arange(HUES)[:, None] / HUES - np.arange(3) / 3
-        return np.clip(0.5 + np.cos(2 * np.pi * turns), 0, 1)
-
     def by_place(self, amounts: Floats) -> Floats:
-        cells = self._by_cell(amounts).sum(axis=3)
+        cells = self.by_cell(amounts).sum(axis=3)
         # The hues belong to the whole image, so their share is spread over every cell.
         hues = amounts[:, -HUES:].sum(axis=1)[:, None, None] / cells[0].size
         return cells + hues

@@ -3,7 +3,6 @@
 An image's features say how strongly each dictionary patch occurs in each region.
 """
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -14,7 +13,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from linviz.learn.base.arrays import Bytes, Floats, Ints, Shape, pieces
 from linviz.learn.base.work import Report, in_parallel
 from linviz.learn.features.base import Representation, pooling, to_bytes
-from linviz.render.pictures import mosaic
 
 SIDE = 6
 CENTROIDS = 400
@@ -73,11 +71,6 @@ def _k_means(points: Floats, random: np.random.RandomState, report: Report) -> F
 @dataclass(frozen=True, eq=False)
 class Patches(Representation):
     name = "patches"
-    title = "Learned patches"
-    caption = "each class's nine strongest patches"
-    key = ("", "")
-    reg_share = 1e-6
-    pace = 10.0
 
     centroids: Floats
     """K × P: the dictionary, in whitened space."""
@@ -129,17 +122,3 @@ class Patches(Representation):
             np.maximum(match, 0, out=match)
             pooled[piece] = regions @ match.reshape(-1, rows * columns, len(floor))
         return to_bytes(_GAIN * np.sqrt(pooled.reshape(count, -1)))
-
-    @cached_property
-    def dictionary(self) -> Bytes:
-        """The centroids as RGB pictures."""
-        channels = self.shape[2]
-        side = math.isqrt(self.centroids.shape[1] // channels)
-        scaled = self.centroids / np.maximum(np.abs(self.centroids).max(1, keepdims=True), 1e-12)
-        pictures = to_bytes(127.5 + 127.5 * scaled).reshape(-1, side, side, channels)
-        return np.repeat(pictures, 3 // channels, axis=3)
-
-    def draw_weights(self, weights: Floats) -> Bytes:
-        strength = weights.reshape(len(weights), REGIONS**2, -1).sum(axis=1)
-        strongest = np.argsort(-strength, axis=1, kind="stable")[:, :9]
-        return np.stack([mosaic(self.dictionary[row], 3) for row in strongest])

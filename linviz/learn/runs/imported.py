@@ -1,51 +1,64 @@
-"""Weights that were trained elsewhere, as a run of a single state."""
+"""Weights that were trained elsewhere, as a run with a single state."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from linviz.learn.base.arrays import evenly
+from linviz.learn.base.arrays import Ints, evenly
 from linviz.learn.data.problem import Problem
 from linviz.learn.fast.folded import scores_of
-from linviz.learn.features import Pixels
+from linviz.learn.features.pixels import Pixels
 from linviz.learn.linear import Linear, predict
-from linviz.learn.preprocess import PREPROCESSINGS, Scaler
+from linviz.learn.preprocess import Scaler
+from linviz.learn.runs.defaults import Plan
 from linviz.learn.runs.run import Run
-from linviz.learn.runs.settings import Plan, Settings
+from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import TRAIN_SAMPLE, Snapshot, evaluate
 
 _CLEARLY_BETTER = 0.005
 
 
-def _readings(problem: Problem, model: Linear) -> list[tuple[str, Linear]]:
-    """The ways in which a row of weights may follow the pixels."""
-    height, width, channels = problem.dataset.shape
-    if not isinstance(problem.representation, Pixels) or channels == 1:
-        return [("", model)]
-    planes = model.weights.reshape(-1, channels, height * width).swapaxes(1, 2)
-    reordered = Linear(planes.reshape(model.weights.shape), model.bias)
-    return [("", model), (", one colour plane after another", reordered)]
+@dataclass(frozen=True, eq=False)
+class WeightsReading:
+    """One way to apply imported weights to the images."""
+
+    model: Linear
+    scaler: Scaler
+    preprocessing: str = "mean"
+    channels_first: bool = False
+    """Whether the file listed all red weights, then all green, then all blue."""
 
 
-def imported_run(name: str, problem: Problem, model: Linear, scaler: Scaler | None) -> Run:
-    """A bare matrix does not say what input it expects, so the training images are asked.
+def _sample(problem: Problem) -> Ints:
+    return evenly(problem.split.train, 2 * TRAIN_SAMPLE)
 
-    The course's preprocessing is assumed unless another reading does clearly better.
+
+def best_reading(problem: Problem, model: Linear) -> WeightsReading:
+    """A bare matrix does not say what input it expects, so each reading is tried on training
+    images. The course's preprocessing is assumed unless another does clearly better.
     """
-    rows = evenly(problem.split.train, 2 * TRAIN_SAMPLE)
-    preprocessing, note = "mean", f"{name} was read with its own preprocessing."
-    if scaler is None:
-        best = -1.0
-        for order, reading in _readings(problem, model):
-            for kind in ("mean", "standardize", "range", "none"):
-                scores = scores_of(reading, problem.scaler(kind), problem.vectors, rows)
-                accuracy = float((predict(scores) == problem.labels[rows]).mean())
-                if accuracy > best + _CLEARLY_BETTER:
-                    best, preprocessing, model = accuracy, kind, reading
-                    note = (
-                        f"{name} names no preprocessing. It was read with the one that suits the "
-                        f"training images best: “{PREPROCESSINGS[kind]}”{order}."
-                    )
-        scaler = problem.scaler(preprocessing)
-    settings = Settings(reg=0.0, preprocessing=preprocessing)
+    height, width, channels = problem.dataset.shape
+    orders = {False: model}
+    if isinstance(problem.representation, Pixels) and channels > 1:
+        planes = model.W.reshape(-1, channels, height * width).swapaxes(1, 2)
+        orders[True] = Linear(planes.reshape(model.W.shape), model.b)
+    readings = [
+        WeightsReading(ordered, problem.scaler(preprocessing), preprocessing, channels_first)
+        for channels_first, ordered in orders.items()
+        for preprocessing in ("mean", "standardize", "range", "none")
+    ]
+    rows, best, best_accuracy = _sample(problem), readings[0], -1.0
+    for reading in readings:
+        scores = scores_of(reading.model, reading.scaler, problem.vectors, rows)
+        accuracy = float((predict(scores) == problem.labels[rows]).mean())
+        if accuracy > best_accuracy + _CLEARLY_BETTER:
+            best, best_accuracy = reading, accuracy
+    return best
+
+
+def imported_run(name: str, problem: Problem, reading: WeightsReading, note: str = "") -> Run:
+    rows, model, scaler = _sample(problem), reading.model, reading.scaler
+    settings = Settings(reg=0.0, preprocessing=reading.preprocessing)
     loss = settings.loss_function
     scores = scores_of(model, scaler, problem.vectors, rows)
     data_loss = float(np.mean(loss.values(scores, problem.labels[rows])))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linviz.learn import plane
+from linviz.learn import knn
 from linviz.learn.base.work import Report
 from linviz.learn.data.changes import Changes
 from linviz.learn.data.problem import Problem, make_problem
@@ -17,9 +17,12 @@ from linviz.learn.evaluate.validation import (
     training_curve,
     validation_curve,
 )
-from linviz.learn.knn import METRICS, totals
 from linviz.learn.losses import Svm
-from linviz.learn.runs.settings import Settings, make_plan
+from linviz.learn.plane import classifier as plane
+from linviz.learn.plane.points import lift, make_points
+from linviz.learn.registry.choices import METRICS
+from linviz.learn.runs.defaults import make_plan
+from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import train
 
 Figures = dict[str, object]
@@ -65,8 +68,8 @@ def _gap(problem: Problem, report: Report) -> Figures:
     index = example_image(problem)
     for shift in range(1, 9):
         vector = Changes(shift=shift).apply(problem.dataset.images[index]).ravel()
-        own = totals(problem.vectors[index], vector, "l1")
-        other = problem.nearest(vector, 1, "l1").totals[0]
+        own = int(knn.distances(problem.vectors[index], vector, "l1"))
+        other = int(problem.nearest(vector, 1, "l1").distances[0])
         if own > other:
             break
     return {"shift": shift, "own": own, "other": other}
@@ -101,7 +104,10 @@ def _templates(problem: Problem, report: Report) -> Figures:
 
 def _losses(problem: Problem, report: Report) -> Figures:
     scores = np.array(explain.LECTURE_SCORES[1])
-    before, after = explain.judge(scores, 1, 1), explain.judge(scores + np.array([0, 2, 0]), 1, 1)
+    before, after = (
+        explain.both_losses(scores, 1, 1),
+        explain.both_losses(scores + np.array([0, 2, 0]), 1, 1),
+    )
     return {"before": before, "after": after}
 
 
@@ -112,12 +118,12 @@ def _penalty(problem: Problem, report: Report) -> Figures:
 
 
 def _ring(problem: Problem, report: Report) -> Figures:
-    points, labels = plane.make_points("ring", 2, 0)
+    points, labels = make_points("ring", 2, 0)
     found: Figures = {"count": len(points)}
     for terms in ("plain", "polar"):
-        x, model = plane.lift(points, terms), plane.first_model(2, terms, 0)
-        model = plane.descend(model, x, labels, Svm(), 0.001, 1_000)
-        found[terms] = plane.assess(model, x, labels, Svm(), 0.001).wrong.sum()
+        x, model = lift(points, terms), plane.first_model(2, terms, 0)
+        model = plane.descend(model, x, labels, "svm", 0.001, 1_000)
+        found[terms] = plane.score_points(model, x, labels, Svm(), 0.001).wrong.sum()
     return found
 
 

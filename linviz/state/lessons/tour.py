@@ -14,7 +14,7 @@ from linviz.learn.data.problem import Problem
 from linviz.learn.runs.settings import Settings
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.lessons.figures import FIGURES, example_image
-from linviz.state.session import Session, prepare_for
+from linviz.state.session import Session, problem_for
 from linviz.state.trainer import FULL_SPEED
 
 
@@ -87,7 +87,7 @@ class Tour(QObject):
         """Every step begins from the same state, whatever was tried in the one before."""
         self._start, session, step = start, self._session, self.step
         session.data.loading.cancel()
-        session.adopt(*start)
+        session.restore(*start)
         if step.trained:
             session.training.train_now(Settings(), FULL_SPEED)
         session.explain.use_preset(step.preset)
@@ -104,6 +104,6 @@ class Tour(QObject):
 def _open_bundled(job: Job) -> tuple[Experiment, Problem]:
     dataset = open_dataset(Location(BUNDLED), job.report)
     experiment = Experiment(DataCard.of(dataset, Location(BUNDLED)))
-    problem = prepare_for(dataset, experiment, job.report)
+    problem = problem_for(dataset, experiment, job.report)
     experiment.selected = example_image(problem)
     return experiment, problem

@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QPainter
 from linviz.learn.base.arrays import Bytes
 from linviz.learn.base.work import Report
 from linviz.learn.runs.run import Run
+from linviz.render.features import draw_templates
 from linviz.ui.widgets import paint, theme
 
 _WIDTH = 1000
@@ -16,7 +17,7 @@ _MOST_FRAMES = 48
 
 
 def frames(run: Run, classes: Sequence[str], report: Report) -> tuple[Iterator[Bytes], list[int]]:
-    """With the milliseconds for which each is shown."""
+    """The frames, and the milliseconds for which each is shown."""
     timeline = run.history.timeline
     chosen = timeline[:: -math.ceil(len(timeline) / _MOST_FRAMES)][::-1]
     count = len(classes)
@@ -32,7 +33,7 @@ def frames(run: Run, classes: Sequence[str], report: Report) -> tuple[Iterator[B
             image.fill(theme.colour("card"))
             with QPainter(image) as painter:
                 for at, picture in enumerate(
-                    run.representation.draw_weights(snapshot.model.weights)
+                    draw_templates(run.representation, snapshot.model.templates)
                 ):
                     left, top = 4 + at % columns * pitch, 40 + at // columns * (pitch + line)
                     paint.picture(painter, QRectF(left + 4, top + 4, pitch - 8, pitch - 8), picture)

@@ -12,7 +12,7 @@ from linviz.files import exports
 from linviz.files.weights import write_weights
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
-from linviz.learn.evaluate.classifiers import Trained
+from linviz.learn.evaluate.predictions import Trained
 from linviz.state.session import Session
 from linviz.ui.app import animation
 from linviz.ui.app.dialogs import FilePicker
@@ -62,9 +62,7 @@ def _predictions(session: Session) -> Write:
         raise LinvizError("The test images are sealed. Open them, or choose another split.")
 
     def write(path: Path, report: Report) -> None:
-        found = shown.verdicts(problem, part, report)
-        assert found.scores is not None and found.losses is not None
-        exports.write_predictions(path, problem.dataset, found.rows, found.scores, found.losses)
+        exports.write_predictions(path, problem.dataset, shown.predictions(problem, part, report))
 
     return write
 

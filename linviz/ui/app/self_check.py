@@ -11,7 +11,7 @@ from PySide6.QtCore import QBuffer, QEventLoop, QTimer
 
 from linviz.files.exports import write_bytes
 from linviz.learn.base.errors import LinvizError
-from linviz.learn.knn import nearest
+from linviz.learn.fast.search.neighbours import brute_force
 from linviz.state.trainer import FULL_SPEED
 from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.app.window import Window
@@ -61,7 +61,7 @@ def check_window(window: Window, screenshot: Path | None) -> list[str]:
     answer, k = session.query.answer, session.query.k
     assert answer is not None
     problem = answer.query.problem
-    plain = nearest(problem.vectors, problem.split.train, answer.query.vector, k, answer.metric)
+    plain = brute_force(problem.vectors, problem.split.train, answer.query.vector, k, answer.metric)
     _require(answer.query.subject.index == session.browser.rows[5], "the image was not selected")
     _require(np.array_equal(answer.neighbours.indices[:k], plain.indices), "wrong neighbours")
 

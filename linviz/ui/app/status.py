@@ -3,11 +3,11 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from linviz.learn.runs.training import first_loss_check
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import Caption, label
 from linviz.ui.widgets.layouts import row
 from linviz.ui.workspaces.common.job_bar import JobBar
+from linviz.wording.runs import first_loss_check
 
 
 class StatusLine(QWidget):
@@ -21,8 +21,9 @@ class StatusLine(QWidget):
         layout.setContentsMargins(12, 3, 12, 4)
         self.setLayout(layout)
         session.told.connect(self._tell)
+        self._told.timeout.connect(self._refresh)
         training, data = session.training, session.data
-        for signal in (self._told.timeout, training.model_changed, data.changed, data.looked):
+        for signal in (training.model_changed, data.changed, session.scoreboard.changed):
             signal.connect(self._refresh)
 
     def _tell(self, words: str) -> None:
@@ -33,7 +34,7 @@ class StatusLine(QWidget):
         data, run = self._session.data, self._session.training.run
         if problem := data.problem:
             train, validation, test = problem.split.settings.sizes
-            seal = ", sealed" if data.sealed and test else ""
+            seal = ", sealed" if self._session.scoreboard.sealed and test else ""
             self.counts.setText(
                 f"{train:,} train · {validation:,} validation · {test:,} test{seal}"
             )

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from linviz.files.library import Location
 from linviz.files.remote.catalogue import BUNDLED, REMOTES
-from linviz.learn.features import REPRESENTATIONS
+from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.state.session import Session
 from linviz.state.trainer import FULL_SPEED
 from linviz.ui.widgets import theme
@@ -34,6 +34,7 @@ class Toolbar(QFrame):
         tip = "The images to work on. A set that must be downloaded shows its size."
         self.data = Choice("Data set", tip, self._pick, 160)
         tip = "What an image becomes before either classifier sees it."
+        tip += "".join(f"\n{kind.title}: {kind.tooltip}" for kind in REPRESENTATIONS.values())
         self.features = Choice("Features", tip, session.change_features, 136)
         self.features.setObjectName("tour:features")
         self.tabs = Segments(WORKSPACES, show_workspace, "tab")

@@ -1,6 +1,6 @@
 """Exact neighbour search that measures only the images a cheap lower bound cannot rule out.
 
-The results equal those of `neighbours.nearest`, ties included.
+The results equal those of `knn.distances` and `knn.nearest`, ties included.
 """
 
 import time
@@ -15,7 +15,7 @@ from linviz.learn.fast.search.l2 import L2Index
 def build_index(
     vectors: Bytes, train: Ints, layout: Shape, metric: str, report: Report = silent
 ) -> Index:
-    """Index the rows `train` (ascending) of `vectors`, each of which unfolds to `layout`."""
+    """Index the rows `train` (ascending) of `vectors`, each a flattened grid of shape `layout`."""
     started = time.perf_counter()
     index = (
         L1Index(vectors, train, layout, report)

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from linviz.learn.base.arrays import Bytes, Ints, pieces
+from linviz.learn.base.arrays import Bytes, Floats, Ints, pieces
 from linviz.learn.base.work import Report, in_parallel, silent
-from linviz.learn.knn import Neighbours
+from linviz.learn.fast.search.neighbours import Neighbours
 
-Found = tuple[Ints, Ints]
-"""Positions among the training images, and their exact totals."""
+Candidates = tuple[Ints, Ints]
+"""Positions among the training images, and their L1 or squared L2 distances: whole numbers."""
 
 
 class Index(ABC):
@@ -25,17 +25,20 @@ class Index(ABC):
         """The k nearest training images of each query, or all of them if there are fewer."""
         k = min(k, len(self._train))
         indices = np.empty((len(queries), k), np.intp)
-        totals = np.empty((len(queries), k), np.int64)
+        sums = np.empty((len(queries), k), np.int64)
 
         def answer(block: slice) -> None:
             for row, (positions, found) in enumerate(self._candidates(queries[block], k)):
                 order = np.lexsort((positions, found))[:k]
                 indices[block.start + row] = self._train[positions[order]]
-                totals[block.start + row] = found[order]
+                sums[block.start + row] = found[order]
 
         in_parallel(answer, pieces(len(queries), 1, self.block_size), report, "Searching")
-        return Neighbours(indices, totals)
+        return Neighbours(indices, self._to_distances(sums))
+
+    def _to_distances(self, sums: Ints) -> Floats:
+        return sums.astype(np.float64)
 
     @abstractmethod
-    def _candidates(self, queries: Bytes, k: int) -> list[Found]:
-        """For each query, measured images that include all as near as its kth nearest."""
+    def _candidates(self, queries: Bytes, k: int) -> list[Candidates]:
+        """For each query, a set of measured images that is sure to hold its k nearest."""

@@ -11,12 +11,12 @@ import numpy as np
 
 from linviz.learn.base.arrays import Array, Bytes, Ints, Shape, pieces
 from linviz.learn.base.work import Report, in_parallel
-from linviz.learn.fast.search.index import Found, Index
+from linviz.learn.fast.search.index import Candidates, Index
 
 _COARSEST = 64
 """Blocks double in size until an image has at most this many values."""
 _TILE = 1024
-_HOPELESS = 0.9
+_USELESS_ABOVE = 0.9
 """If a level keeps this share of a sample of the images, it is not worth its cost."""
 
 
@@ -104,16 +104,16 @@ class L1Index(Index):
         return levels
 
     def _measure(self, query: Bytes, positions: Ints) -> Ints:
-        """The exact totals."""
-        totals = np.empty(len(positions), np.int64)
+        """The exact distances."""
+        distances = np.empty(len(positions), np.int64)
         for piece in pieces(len(positions), len(query), 1 << 18):
             rows = self._vectors.take(self._train[positions[piece]], axis=0)
             low = np.minimum(rows, query)
             np.maximum(rows, query, out=rows)
-            totals[piece] = row_sums(np.subtract(rows, low, out=rows))
-        return totals
+            distances[piece] = row_sums(np.subtract(rows, low, out=rows))
+        return distances
 
-    def _candidates(self, queries: Bytes, k: int) -> list[Found]:
+    def _candidates(self, queries: Bytes, k: int) -> list[Candidates]:
         pyramid = [means for _, means in self._pyramid(queries)]
         return [
             self._one(query, [means[row] for means in pyramid], k)
@@ -121,8 +121,8 @@ class L1Index(Index):
         ]
 
     def _coarse_bounds(self, query: Bytes) -> Ints:
-        """Every image's bound. With a value's images side by side, and the query repeated to
-        match, NumPy's loops run on whole vector registers.
+        """Every image's bound. The tiles hold one block mean a row and one image a column, and
+        the query is repeated to the same shape, which lets NumPy use vector instructions.
         """
         level, repeated = self._levels[0], np.repeat(query[:, None], _TILE, axis=1)
         maxima = np.empty((len(self._tiles), _TILE), _sum_type(len(query)))
@@ -131,7 +131,7 @@ class L1Index(Index):
             greater.sum(axis=1, dtype=maxima.dtype, out=maxima[piece])
         return level.bound(maxima.ravel()[: len(level.sums)].astype(np.int64), level.sums, query)
 
-    def _one(self, query: Bytes, means: list[Bytes], k: int) -> Found:
+    def _one(self, query: Bytes, means: list[Bytes], k: int) -> Candidates:
         coarse = self._coarse_bounds(means[0])
         finer = list(zip(self._levels[1:], means[1:], strict=True))
         # The kth best of a few promising images is a limit that the kth best of all cannot exceed.
@@ -146,7 +146,7 @@ class L1Index(Index):
         for level, mean in finer:
             if len(rest) > len(coarse) // 2:
                 probe = level.bounds(rest[:: max(1, len(rest) // 64)], mean)
-                if (probe <= limit).mean() > _HOPELESS:
+                if (probe <= limit).mean() > _USELESS_ABOVE:
                     continue
             rest = rest[level.bounds(rest, mean) <= limit]
         return np.concatenate([first, rest]), np.concatenate([measured, self._measure(query, rest)])

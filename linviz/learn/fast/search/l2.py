@@ -11,13 +11,13 @@ import numpy as np
 
 from linviz.learn.base.arrays import Array, Bytes, Floats, Ints, evenly, pieces
 from linviz.learn.base.work import Report, in_parallel
-from linviz.learn.fast.search.index import Found, Index
+from linviz.learn.fast.search.index import Candidates, Index
 
 _DIRECTIONS = 254
 _SAMPLE = 2_000
 _SLACK = 5e-4
 """The share of a squared length given away to float32 rounding, whose errors are near 1e-6."""
-_HOPELESS = 1 / 40
+_MOST_MEASURED = 1 / 40
 """Measuring a larger share of the images one by one costs more than the full matrix product."""
 _BOUNDS_AT_ONCE = 1 << 23
 
@@ -58,6 +58,9 @@ class L2Index(Index):
 
         in_parallel(fill, pieces(len(train), vectors.shape[1], 1 << 21), report, "Indexing")
 
+    def _to_distances(self, sums: Ints) -> Floats:
+        return np.sqrt(sums)
+
     def _centred(self, rows: Bytes) -> Floats:
         centred = rows.astype(np.float32)
         centred -= self._centre
@@ -70,7 +73,7 @@ class L2Index(Index):
         remainder = np.sqrt(np.maximum(length * (1 + _SLACK) - _squared_lengths(along), 0))
         return np.column_stack([along, remainder, length * (1 - _SLACK)])
 
-    def _candidates(self, queries: Bytes, k: int) -> list[Found]:
+    def _candidates(self, queries: Bytes, k: int) -> list[Candidates]:
         """All steps take the whole block at once: many small NumPy calls would keep the workers
         waiting for one another.
         """
@@ -81,21 +84,21 @@ class L2Index(Index):
         summaries[:, -1] = 1
         bounds = summaries @ self._table.T  # Each lacks its query's squared length.
         first, measured, left = self._sift(queries, bounds, lengths, k)
-        if np.count_nonzero(left) > count * (1 + _HOPELESS * len(queries)):
+        if np.count_nonzero(left) > count * (1 + _MOST_MEASURED * len(queries)):
             self._tighten(centred, bounds)
             first, measured, left = self._sift(queries, bounds, lengths, k)
         whose, rest = np.divmod(np.flatnonzero(left), count)
-        totals = self._measure(queries, whose, rest)
+        squares = self._measure(queries, whose, rest)
         ends = np.searchsorted(whose, np.arange(len(queries) + 1)).tolist()
         return [
-            (np.append(first[row], rest[start:end]), np.append(measured[row], totals[start:end]))
+            (np.append(first[row], rest[start:end]), np.append(measured[row], squares[start:end]))
             for row, (start, end) in enumerate(pairwise(ends))
         ]
 
     def _sift(
         self, queries: Bytes, bounds: Floats, lengths: Floats, k: int
     ) -> tuple[Ints, Ints, Array]:
-        """Some promising images for each query, their totals, and which others may be as near."""
+        """Likely neighbours, their squared distances, and which other images may be as near."""
         first, rows = _among_smallest(bounds, 2 * k + 4), np.arange(len(queries))
         whose = np.repeat(rows, first.shape[1])
         measured = self._measure(queries, whose, first.ravel()).reshape(first.shape)
@@ -112,14 +115,12 @@ class L2Index(Index):
             bounds[:, piece] = doubled @ rows.T + self._table[piece, -1]
 
     def _measure(self, queries: Bytes, whose: Ints, positions: Ints) -> Ints:
-        """The exact total between each `queries[whose[i]]` and the image at `positions[i]`."""
-        totals, rows = np.empty(len(positions), np.int64), self._train[positions]
+        """The exact squared distance from `queries[whose[i]]` to the image at `positions[i]`."""
+        squares, rows = np.empty(len(positions), np.int64), self._train[positions]
         wide = np.uint32 if queries.shape[1] * 255**2 < 1 << 32 else np.int64
         for piece in pieces(len(rows), queries.shape[1], 1 << 18):
             one, other = self._vectors.take(rows[piece], axis=0), queries.take(whose[piece], axis=0)
             gaps = np.subtract(one, other, dtype=np.int16)
-            gaps *= (
-                gaps  # A square that wraps around in 16 signed bits is right when read unsigned.
-            )
-            totals[piece] = gaps.view(np.uint16).sum(axis=1, dtype=wide)
-        return totals
+            gaps *= gaps  # This may wrap around, but it is right when read as unsigned.
+            squares[piece] = gaps.view(np.uint16).sum(axis=1, dtype=wide)
+        return squares

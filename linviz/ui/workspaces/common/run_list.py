@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from linviz.learn.registry.representations import kind_of
 from linviz.learn.runs.run import Run
 from linviz.state.session import Session
 from linviz.ui.widgets import paint, theme
@@ -30,7 +31,7 @@ def run_detail(session: Session, number: int) -> str:
     parts = [
         state,
         "" if accuracy is None or state == "training" else f"validation {accuracy:.1%}",
-        run.representation.title if run.representation.name != "pixels" else "",
+        kind_of(run.representation).title if run.representation.name != "pixels" else "",
         "another split" if problem and run.split != problem.split.settings else "",
     ]
     return " · ".join(filter(None, parts)) or "finished"

@@ -7,8 +7,7 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from linviz.learn.base.arrays import Ints
-from linviz.learn.knn import leaders, winner
+from linviz.learn.evaluate.predictions import Vote
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import described
 from linviz.ui.widgets.overrides import guarded
@@ -18,21 +17,21 @@ from linviz.ui.widgets.overrides import guarded
 class VoteBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.verdict, self._tone = "", "text"
+        self.outcome, self._tone = "", "text"
         self._shares: list[tuple[str, int, bool]] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
-    def show_votes(self, votes: Ints | None, classes: Sequence[str], label: int | None) -> None:
-        self._shares, self.verdict = [], ""
-        if votes is not None and votes.any():
+    def show_vote(self, vote: Vote | None, classes: Sequence[str], label: int | None) -> None:
+        self._shares, self.outcome = [], ""
+        if vote is not None and vote.counts.any():
+            votes, won = vote.counts, vote.winner
             order = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]
             self._shares = [(classes[at], int(votes[at]), bool(at == label)) for at in order]
-            won = int(winner(votes))
             self._tone = "text" if label is None else "good" if won == label else "bad"
-            kind = "Tied vote" if leaders(votes).sum() > 1 else "Vote"
-            self.verdict = f"{kind}: {classes[won]} {paint.MARKS.get(self._tone, '')}".strip()
+            kind = "Tied vote" if vote.tied else "Vote"
+            self.outcome = f"{kind}: {classes[won]} {paint.MARKS.get(self._tone, '')}".strip()
         counts = ", ".join(f"{name} {count}" for name, count, _ in self._shares)
-        described(self, self.verdict, f"{counts}\nA tie goes to the class that is listed first.")
+        described(self, self.outcome, f"{counts}\nA tie goes to the class that is listed first.")
         self.update()
 
     def sizeHint(self) -> QSize:
@@ -43,7 +42,7 @@ class VoteBar(QWidget):
         unit = (self.width() - left) / max(1, sum(count for _, count, _ in self._shares))
         with paint.painter_for(self) as painter:
             area = QRectF(0, 0, left - 4, self.height())
-            paint.text(painter, area, self.verdict, self._tone, paint.LEFT, bold=True)
+            paint.text(painter, area, self.outcome, self._tone, paint.LEFT, bold=True)
             for name, count, true in self._shares:
                 area = QRectF(left, 0, max(1, count * unit - 2), self.height())
                 paint.box(painter, area, "good_tint" if true else "well")

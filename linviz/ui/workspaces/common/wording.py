@@ -1,16 +1,14 @@
 """Words that several panes use."""
 
-from linviz.learn.knn import METRICS
+from linviz.learn.registry.choices import METRICS
+from linviz.learn.registry.losses import LOSSES
 from linviz.state.session import Session
 
 METRIC_OPTIONS = {
     "l1": (METRICS["l1"], "Distance is the sum of the absolute differences."),
     "l2": (METRICS["l2"], "Distance is the root of the sum of the squared differences."),
 }
-LOSS_OPTIONS = {
-    "softmax": ("Softmax", "Cross-entropy: minus the log of the true class's probability."),
-    "svm": ("SVM", "Hinge loss: the true class should lead every other by the margin Δ."),
-}
+LOSS_OPTIONS = {name: (kind.title, kind.tooltip) for name, kind in LOSSES.items()}
 K_TIP = "How many of the nearest neighbours vote."
 REG_TIP = (
     "Regularization: the weight λ of the penalty λ·ΣW². More of it gives smaller, smoother weights."

@@ -1,6 +1,6 @@
-"""The pane around the chain: which scores it follows, and what may be done to them."""
+"""The pane around the chain, with the choice of scores and the controls that move them."""
 
-from linviz.learn.evaluate.explain import LECTURE_CLASSES
+from linviz.state.explain import LECTURE_CLASSES
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Caption, Choice, Slider, button, label
@@ -43,10 +43,10 @@ class ChainPane(Pane):
         self._area.setMinimumHeight(self.view.minimumSizeHint().height() + theme.px(10))
         self.shift.show_value(round(10 * state.shift))
         self._shifted.say(term(state.shift)[:-1])
-        self.undo.setEnabled(state.edited)
+        self.undo.setEnabled(state.moved_by_hand)
         reason = session.training.obstacle or "Preparing this run's features…"
-        self.view.show_case(state.case, reason if session.data.problem else no_data(session))
-        if state.edited:
+        self.view.show_example(state.example, reason if session.data.problem else no_data(session))
+        if state.moved_by_hand:
             self.subtitle.say("these scores have been moved by hand", "second")
         elif state.preset is None and session.training.run is None:
             self.subtitle.say(

@@ -7,7 +7,10 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from linviz.state.explain import Case
+from linviz.learn.registry.losses import LOSSES
+from linviz.learn.registry.representations import kind_of
+from linviz.render.features import draw_templates
+from linviz.state.explain import Example
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import described
 from linviz.ui.widgets.formula import draw_formula, formula_width, number, term
@@ -21,8 +24,8 @@ _COLUMNS = {  # A heading, its formula, and a share of the width.
     "sum": ("Sum + bias", "Σ_p W_{jp} x_p + b_j", 102),
     "score": ("Score", "s_j", 210),
     "margin": ("SVM margin", "\\t{max}(0, s_j − s_y + Δ)", 186),
-    "chance": ("Softmax", "p_j = e^{s_j} / Σ_k e^{s_k}", 112),
-    "slope": ("Slope", "∂L/∂s_j", 56),
+    "probability": ("Softmax", "p_j = e^{s_j} / Σ_k e^{s_k}", 112),
+    "gradient": ("Gradient", "∂L/∂s_j", 56),
     "step": ("One step", "−η ∂L/∂W_j", 80),
 }
 _HEAD, _FOOT, _REST, _LEAST_ROW = 40, 26, 20, 46
@@ -37,7 +40,7 @@ class ChainView(QWidget):
         )
         described(self, "Chain", tip)
         self._drag = drag
-        self.case: Case | None = None
+        self.example: Example | None = None
         self.listed: list[int] = []
         self._message, self._span = "", (0.0, 1.0)
         self._held = False
@@ -46,21 +49,21 @@ class ChainView(QWidget):
     def minimumSizeHint(self) -> QSize:
         return QSize(theme.px(740), theme.px(_HEAD + _FOOT + _REST + 2 * _LEAST_ROW))
 
-    def show_case(self, case: Case | None, message: str) -> None:
-        self.case, self._message = case, message
-        if case is not None:
+    def show_example(self, example: Example | None, message: str) -> None:
+        self.example, self._message = example, message
+        if example is not None:
             room = self.height() - theme.px(_HEAD + _FOOT)
-            if len(case.classes) * theme.px(_LEAST_ROW) > room:
+            if len(example.classes) * theme.px(_LEAST_ROW) > room:
                 room -= theme.px(_REST)
-            listed = case.listed(max(2, room // theme.px(_LEAST_ROW)))
-            self.listed, self._pictures = listed.tolist(), case.pictures(listed)
+            listed = example.listed(max(2, room // theme.px(_LEAST_ROW)))
+            self.listed, self._pictures = listed.tolist(), example.pictures(listed)
             self._pitch = min(room / len(listed), theme.px(110))
-            self._span = self._span if self._held else case.span
-            self._current = self._current if self._current in self.listed else case.label
+            self._span = self._span if self._held else example.span
+            self._current = self._current if self._current in self.listed else example.label
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.show_case(self.case, self._message)
+        self.show_example(self.example, self._message)
 
     def _area(self, column: str, top: float, height: float) -> QRectF:
         shares, at = [share for _, _, share in _COLUMNS.values()], list(_COLUMNS).index(column)
@@ -74,8 +77,8 @@ class ChainView(QWidget):
         return self._cell("score", row).adjusted(theme.px(56), 0, -theme.px(8), 0)
 
     def knob_of(self, label: int) -> QPointF:
-        assert self.case is not None
-        return self._place(self.listed.index(label), float(self.case.scores[label]))
+        assert self.example is not None
+        return self._place(self.listed.index(label), float(self.example.scores[label]))
 
     def _place(self, row: int, score: float) -> QPointF:
         track, (low, high) = self._track(row), self._span
@@ -83,40 +86,40 @@ class ChainView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.painter_for(self) as painter:
-            if self.case is None:
+            if self.example is None:
                 paint.paragraph(painter, QRectF(self.rect()), self._message)
                 return
-            self._judged, self._slopes = self.case.judgement, self.case.slopes
+            self._losses, self._gradient = self.example.losses, self.example.gradient
             for column, (heading, formula, _) in _COLUMNS.items():
                 paint.text(painter, self._area(column, 0, theme.px(16)), heading, "muted", size=12)
                 place = self._area(column, theme.px(16), theme.px(22)).adjusted(2, 0, -2, 0)
                 draw_formula(painter, place, formula, size=15)
-            self._paint_input(painter, self.case)
+            self._paint_input(painter, self.example)
             for row in range(len(self.listed)):
-                self._paint_row(painter, self.case, row)
-            self._paint_totals(painter, self.case)
+                self._paint_row(painter, self.example, row)
+            self._paint_totals(painter, self.example)
 
-    def _paint_input(self, painter: QPainter, case: Case) -> None:
+    def _paint_input(self, painter: QPainter, example: Example) -> None:
         area = self._area("input", theme.px(_HEAD) / 2, self.height() - theme.px(_HEAD) / 2)
-        if case.source is None:
+        if example.image is None:
             paint.paragraph(
                 painter, area, "The lecture gives these scores without their pixels.", 12
             )
             return
-        query, x, line = case.source.query, case.source.chain.x, theme.px(19)
-        run = case.source.trained.run
+        query, x, line = example.image.query, example.image.forward.x, theme.px(19)
+        run = example.image.trained.run
         side = min(area.width() - 6, (area.height() - 7 * line) / 2)
         top, at = area.y(), len(x) // 2 + run.representation.shape[1] // 2
         at = min(at, len(x) - 1)
-        example = f"\\frac{{{query.vector[at]} − {number(run.scaler.mean[at], 1)}}}"
-        example += f"{{{number(run.scaler.scale[at], 1)}}} = {number(x[at])}"
+        worked = f"\\frac{{{query.vector[at]} − {number(run.scaler.mean[at], 1)}}}"
+        worked += f"{{{number(run.scaler.scale[at], 1)}}} = {number(x[at])}"
         for part, height in (
             (query.image, side),
-            (f"\\t{{{len(x):,} {run.representation.unit} values}}", line),
+            (f"\\t{{{len(x):,} {kind_of(run.representation).unit} values}}", line),
             ("x = \\frac{\\t{value} − μ}{σ}", 2.4 * line),
-            (run.representation.draw_weights(x[None])[0], side),
+            (draw_templates(run.representation, x[None])[0], side),
             (f"x_{{{at}}}\\t{{ is}}", 1.2 * line),
-            (example, 2 * line),
+            (worked, 2 * line),
         ):
             place = QRectF(area.x(), top, area.width() - 6, height)
             if isinstance(part, str):
@@ -125,78 +128,81 @@ class ChainView(QWidget):
                 paint.picture(painter, place, part)
             top += height
 
-    def _paint_row(self, painter: QPainter, case: Case, row: int) -> None:
-        j, judged = self.listed[row], self._judged
-        true, cell = j == case.label, {column: self._cell(column, row) for column in _COLUMNS}
+    def _paint_row(self, painter: QPainter, example: Example, row: int) -> None:
+        j, losses = self.listed[row], self._losses
+        true, cell = j == example.label, {column: self._cell(column, row) for column in _COLUMNS}
         name = cell["class"]
         if true:
             paint.box(painter, name.united(cell["step"]).adjusted(-3, -2, 3, 2), "tint")
-            known = case.source is None or case.source.query.subject.label is not None
+            known = example.image is None or example.image.query.subject.label is not None
             below = name.translated(0, theme.px(9))
             paint.text(
                 painter, below, "true class y" if known else "predicted: y", "accent", size=11
             )
-        paint.text(painter, name.translated(0, -theme.px(7) * true), case.classes[j], bold=true)
-        if case.source and self._pictures:
+        paint.text(painter, name.translated(0, -theme.px(7) * true), example.classes[j], bold=true)
+        if example.image and self._pictures:
             for column, pictures in zip(
                 ("template", "products", "step"), self._pictures, strict=True
             ):
                 paint.picture(painter, cell[column], pictures[row])
-            total, bias = case.source.chain.sums[j], case.source.trained.model.bias[j]
+            total, bias = example.image.forward.sums[j], example.image.forward.biases[j]
             draw_formula(painter, cell["sum"], f"{number(total)} {term(float(bias))}")
-        moved = case.scores[j] != case.computed[j]
+        moved = example.scores[j] != example.computed[j]
         value = QRectF(cell["score"].topLeft(), QSize(theme.px(50), int(name.height())).toSizeF())
         sign = "→" if moved else "="
         draw_formula(
-            painter, value, f"{sign} {number(case.scores[j])}", "second" if moved else "text"
+            painter, value, f"{sign} {number(example.scores[j])}", "second" if moved else "text"
         )
         track, knob = self._track(row), self.knob_of(j)
         paint.box(painter, QRectF(track.x(), knob.y() - 2, track.width(), 4), "line", 2)
         if not true:
-            edge = self._place(row, max(self._span[0], case.scores[case.label] - case.delta)).x()
+            edge = self._place(
+                row, max(self._span[0], example.scores[example.label] - example.delta)
+            ).x()
             inside = QRectF(edge, knob.y() - 2, max(0, track.right() - edge), 4)
             paint.box(painter, inside, theme.colour("bad", 0.4), 2)
             painter.setPen(paint.pen("bad"))
             painter.drawLine(QLineF(edge, knob.y() - 8, edge, knob.y() + 8))
-            result = number(judged.margins[j])
-            worked = f"\\t{{max}}(0, {number(case.scores[j])} {term(case.scores[case.label], -1)}"
-            worked += f" + {case.delta:g}) = {result}"
+            result = number(losses.margins[j])
+            own, true_score = example.scores[j], example.scores[example.label]
+            worked = f"\\t{{max}}(0, {number(own)} {term(true_score, -1)}"
+            worked += f" + {example.delta:g}) = {result}"
             fits = 0.75 * formula_width(worked) < cell["margin"].width()
-            tone = "bad" if judged.margins[j] else "muted"
+            tone = "bad" if losses.margins[j] else "muted"
             draw_formula(painter, cell["margin"], worked if fits else result, tone)
         paint.knob(painter, knob, "accent", self.hasFocus() and j == self._current)
         inset = (name.height() - theme.px(20)) / 2
-        chance = cell["chance"].adjusted(6, inset, -6, -inset)
-        paint.bar(painter, chance, float(judged.probabilities[j]), "soft")
-        draw_formula(painter, chance, number(judged.probabilities[j], 3))
-        draw_formula(painter, cell["slope"], number(self._slopes[j]))
+        probability = cell["probability"].adjusted(6, inset, -6, -inset)
+        paint.bar(painter, probability, float(losses.probabilities[j]), "soft")
+        draw_formula(painter, probability, number(losses.probabilities[j], 3))
+        draw_formula(painter, cell["gradient"], number(self._gradient[j]))
 
-    def _paint_totals(self, painter: QPainter, case: Case) -> None:
-        top, judged = theme.px(_HEAD) + len(self.listed) * self._pitch, self._judged
-        others = np.setdiff1d(np.arange(len(case.classes)), self.listed)
+    def _paint_totals(self, painter: QPainter, example: Example) -> None:
+        top, losses = theme.px(_HEAD) + len(self.listed) * self._pitch, self._losses
+        others = np.setdiff1d(np.arange(len(example.classes)), self.listed)
         if len(others):
             rest = {column: self._area(column, top, theme.px(_REST)) for column in _COLUMNS}
             words = f"{len(others)} more with lower scores, together"
             paint.text(painter, rest["class"].united(rest["score"]), words, "muted", paint.LEFT, 12)
-            draw_formula(painter, rest["margin"], number(judged.margins[others].sum()), "muted")
+            draw_formula(painter, rest["margin"], number(losses.margins[others].sum()), "muted")
             draw_formula(
-                painter, rest["chance"], number(judged.probabilities[others].sum(), 3), "muted"
+                painter, rest["probability"], number(losses.probabilities[others].sum(), 3), "muted"
             )
-            draw_formula(painter, rest["slope"], number(self._slopes[others].sum()), "muted")
+            draw_formula(painter, rest["gradient"], number(self._gradient[others].sum()), "muted")
             top += theme.px(_REST)
         foot = {column: self._area(column, top + 2, theme.px(_FOOT) - 2) for column in _COLUMNS}
         painter.setPen(paint.pen("line"))
         painter.drawLine(QLineF(foot["class"].x(), top + 1, self.width(), top + 1))
         paint.text(painter, foot["class"], "Loss", bold=True)
-        worked = f"L = \\t{{their sum}} = {number(judged.svm)}"
+        worked = f"L = \\t{{their sum}} = {number(losses.svm)}"
         draw_formula(painter, foot["margin"].adjusted(14, 0, -14, 0), worked, "second")
-        worked = f"−\\t{{log}} p_y = {number(judged.softmax, 3)}"
-        draw_formula(painter, foot["chance"].adjusted(-8, 0, 0, 0), worked, "accent")
-        whose = f"of the {'SVM' if case.loss_name == 'svm' else 'softmax'} loss"
-        paint.text(painter, foot["slope"].united(foot["step"]), whose, "muted", size=12)
+        worked = f"−\\t{{log}} p_y = {number(losses.softmax, 3)}"
+        draw_formula(painter, foot["probability"].adjusted(-8, 0, 0, 0), worked, "accent")
+        whose = f"of the {LOSSES[example.loss_name].title} loss"
+        paint.text(painter, foot["gradient"].united(foot["step"]), whose, "muted", size=12)
 
     def _row_at(self, place: QPointF) -> int | None:
-        rows = range(len(self.listed) if self.case else 0)
+        rows = range(len(self.listed) if self.example else 0)
         return next((row for row in rows if self._cell("score", row).contains(place)), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -208,24 +214,26 @@ class ChainView(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         over = self._held or self._row_at(event.position()) is not None
         self.setCursor(Qt.CursorShape.SizeHorCursor if over else Qt.CursorShape.ArrowCursor)
-        if self._held and self.case:
+        if self._held and self.example:
             track, (low, high) = self._track(0), self._span
             share = min(1, max(0, (event.position().x() - track.x()) / track.width()))
             self._drag(self._current, round(low + share * (high - low), 1))
 
     def mouseReleaseEvent(self, event: QEvent) -> None:
         self._held = False
-        self.show_case(self.case, self._message)
+        self.show_example(self.example, self._message)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         down = (event.key() == Qt.Key.Key_Down) - (event.key() == Qt.Key.Key_Up)
         right = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
-        if self.case and down:
+        if self.example and down:
             self._current = self.listed[
                 (self.listed.index(self._current) + down) % len(self.listed)
             ]
             self.update()
-        elif self.case and right:
-            self._drag(self._current, round(float(self.case.scores[self._current]) + right / 10, 1))
+        elif self.example and right:
+            self._drag(
+                self._current, round(float(self.example.scores[self._current]) + right / 10, 1)
+            )
         else:
             event.ignore()

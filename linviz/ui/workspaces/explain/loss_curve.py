@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from linviz.learn.evaluate.explain import loss_along
-from linviz.learn.losses import Loss, Softmax, Svm
 from linviz.state.session import Session
 from linviz.ui.widgets.lines import Line, ticks_within
 from linviz.ui.widgets.plot import Plot
 from linviz.ui.workspaces.common.pane import Pane
+
+_LOSSES = {"svm": ("SVM", "second"), "softmax": ("softmax", "accent")}
 
 
 class LossCurvePane(Pane):
@@ -21,33 +21,29 @@ class LossCurvePane(Pane):
         self.watch(session.explain.changed, session.data.changed, self.plot.room_changed)
 
     def refresh(self) -> None:
-        case = self.session.explain.case
-        if case is None:
+        example = self.session.explain.example
+        if example is None:
             self.plot.explain = lambda _: ""
             self.plot.show_lines([], message="This shows once there are scores.")
             return
-        losses: dict[str, tuple[Loss, str]] = {
-            "SVM": (Svm(case.delta), "second"),
-            "softmax": (Softmax(), "accent"),
-        }
-        xs, now = np.linspace(*case.span, 241), case.scores[[case.label]]
+        xs, now = np.linspace(*example.span, 241), example.scores[[example.label]]
         lines = []
-        for name, (loss, colour) in losses.items():
-            lines.append(Line(xs, loss_along(loss, case.scores, case.label, xs), colour, name))
-            here = loss_along(loss, case.scores, case.label, now)
+        for loss, (name, colour) in _LOSSES.items():
+            lines.append(Line(xs, example.loss_along(loss, xs), colour, name))
+            here = example.loss_along(loss, now)
             lines.append(Line(now, here, colour, width=0, dots=10))
         # The hinge of many classes climbs far. Keep the corner, where the two differ, readable.
-        top = 1.2 * max(lines[1].y[0], lines[2].y[0], 2 * case.delta)
+        top = 1.2 * max(lines[1].y[0], lines[2].y[0], 2 * example.delta)
         x, y = (
-            ticks_within(*case.span, 7),
+            ticks_within(*example.span, 7),
             ticks_within(-0.06 * top, top, self.plot.tick_count() + 1),
         )
-        self.plot.show_axes(case.span, x, y, "score of the true class")
+        self.plot.show_axes(example.span, x, y, "score of the true class")
         self.plot.explain = lambda at: (
             f"score {at:.2f}"
             + "".join(
-                f"\n{name} {loss_along(loss, case.scores, case.label, np.array([at]))[0]:.4f}"
-                for name, (loss, _) in losses.items()
+                f"\n{name} {example.loss_along(loss, np.array([at]))[0]:.4f}"
+                for loss, (name, _) in _LOSSES.items()
             )
         )
         self.plot.show_lines(lines, marker=float(now[0]))

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from linviz.learn.evaluate.explain import lecture_losses
-from linviz.learn.losses import Svm
-from linviz.state.explain import Case
+from linviz.state.explain import Example
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import button, label
 from linviz.ui.widgets.formula import Formula, number
@@ -14,29 +12,29 @@ from linviz.ui.workspaces.common.pane import Pane
 _MOST_TERMS = 4
 
 
-def _svm(case: Case) -> str:
-    judged = case.judgement
-    terms = np.delete(judged.margins, case.label)
+def _svm(example: Example) -> str:
+    losses = example.losses
+    terms = np.delete(losses.margins, example.label)
     terms = terms if len(terms) <= _MOST_TERMS else np.sort(terms[terms > 0])[::-1]
     worked = " + ".join([*map(number, terms[:_MOST_TERMS]), *["…"] * (len(terms) > _MOST_TERMS)])
     steps = f"{worked} = " if len(terms) > 1 else ""
-    return f"L_\\t{{SVM}} = Σ_{{j≠y}} \\t{{max}}(0, s_j − s_y + Δ) = {steps}{number(judged.svm)}"
+    return f"L_\\t{{SVM}} = Σ_{{j≠y}} \\t{{max}}(0, s_j − s_y + Δ) = {steps}{number(losses.svm)}"
 
 
-def _softmax(case: Case) -> str:
-    judged = case.judgement
+def _softmax(example: Example) -> str:
+    losses = example.losses
     return (
         "L_\\t{softmax} = −\\t{log} \\frac{e^{s_y}}{Σ_k e^{s_k}} = "
-        f"−\\t{{log}} {judged.probabilities[case.label]:.4g} = {number(judged.softmax, 4)}"
+        f"−\\t{{log}} {losses.probabilities[example.label]:.4g} = {number(losses.softmax, 4)}"
     ).replace("e-", "\\t{e−}")
 
 
-def _last_line(case: Case) -> str:
-    if case.source is None:
-        values, mean = lecture_losses(Svm())
+def _last_line(example: Example) -> str:
+    if example.image is None:
+        values, mean = example.lecture_losses
         worked = " + ".join(f"{value:.3g}" for value in values)
         return f"\\t{{The lecture's cat, car and frog: }}L = ({worked}) / 3 = {number(mean)}"
-    plan = case.source.trained.run.plan
+    plan = example.image.trained.run.plan
     rule = "\\t{One step adds to }W_j\\t{:  }−η ((∂L/∂s_j) x + 2λW_j)"
     return f"{rule},  η = \\t{{{plan.lr:g}}},  λ = \\t{{{plan.reg:g}}}" if plan.lr else rule
 
@@ -53,11 +51,11 @@ class LossesPane(Pane):
         self.watch(session.explain.changed, session.data.changed)
 
     def refresh(self) -> None:
-        case, found = self.session.explain.case, self.session.explain.check
+        example, found = self.session.explain.example, self.session.explain.check
         for formula, write in zip(self.formulas, (_svm, _softmax, _last_line), strict=True):
-            formula.show_source(write(case) if case else "")
-        self.check.setEnabled(bool(case and case.source))
-        words = "" if case else "The losses show once there are scores."
+            formula.show_source(write(example) if example else "")
+        self.check.setEnabled(bool(example and example.image))
+        words = "" if example else "The losses show once there are scores."
         if found and len(found.analytic):
             at = np.argmax(np.abs(found.analytic))
             words = (
@@ -65,7 +63,7 @@ class LossesPane(Pane):
                 f"weights: relative error {found.error:.0e}. The largest is "
                 f"{found.analytic[at]:.7g} by formula and {found.numerical[at]:.7g} by nudging."
             )
-        if found and found.on_hinge:
-            words += f" {found.on_hinge} probes crossed a hinge, where there is no derivative."
+        if found and found.on_kink:
+            words += f" {found.on_kink} probes crossed a hinge, where there is no derivative."
         self.finding.setText(words.strip())
         self.finding.setVisible(bool(words))

@@ -15,6 +15,7 @@ from linviz.ui.widgets.keys import Legend
 from linviz.ui.widgets.layouts import column
 from linviz.ui.widgets.lines import Line, Ticks, round_ticks, ticks_within
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.wording.runs import expected_first_loss
 
 if TYPE_CHECKING:
     from linviz.ui.widgets.plot import Plot
@@ -49,7 +50,7 @@ class _RunPane(Pane):
         return made
 
     def delay(self) -> int:
-        """While it trains, a curve grows by a few pixels between redraws. Templates come first."""
+        """During training, curves redraw less often, which leaves the time to the templates."""
         training = self.session.training
         if not self._waiting.isHidden():
             return 200
@@ -96,9 +97,9 @@ class LossPane(_RunPane):
         super().__init__(session, "Data loss", f"{tip} The penalty has the right axis.")
 
     def draw(self, run: Run, classes: int) -> tuple[list[Line], tuple[float, str]]:
-        loss, history = run.settings.loss_function, run.history
+        history, (guess, formula) = run.history, expected_first_loss(run.settings, classes)
         batch, penalties = np.array(history.batch_losses), np.array(history.penalties)
-        validation, guess = history.evaluated("validation_loss"), loss.at_zero(classes)
+        validation = history.evaluated("validation_loss")
         seen = np.concatenate([batch, validation[1], [guess] if len(batch) else [0, guess]])
         # The ends move in steps, so that the axes are not redrawn for every new extreme.
         ends = round_ticks(seen.min(), max(seen.max(), 1.02 * guess), 14)
@@ -113,7 +114,7 @@ class LossPane(_RunPane):
             Line(*validation, "second", "validation"),
             Line(steps, on_left_axis, "series2", "penalty →", width=1, dashed=True),
         ]
-        return lines, (guess, f"equal scores: {loss.at_zero_formula(classes)}")
+        return lines, (guess, f"equal scores: {formula}")
 
     def values(self, run: Run, step: int) -> str:
         history = run.history

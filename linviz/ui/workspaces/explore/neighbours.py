@@ -4,7 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from linviz.learn.knn import MAX_K
+from linviz.learn.registry.choices import MAX_K
+from linviz.learn.registry.representations import kind_of
 from linviz.state.query import Answer
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
@@ -93,19 +94,19 @@ class NeighboursPane(Pane):
         if answer is None:
             self.subtitle.say("")
             self.query.show_tile(Tile(state.query.image, "Query") if state.query else None)
-            self.votes.show_votes(None, (), None)
+            self.votes.show_vote(None, (), None)
             self.tiles.show_cells(0, "Searching…" if problem else no_data(self.session))
-        elif (answer, state.k, theme.px(100)) != self._drawn:  # Not while the next is on its way.
+        elif (answer, state.k, theme.px(100)) != self._drawn:  # Tiles are slow to redraw.
             self._show(answer)
         self._drawn = answer, state.k, theme.px(100)
         self._show_difference(self._pointed)
 
     def _show(self, answer: Answer) -> None:
-        query, k = answer.query, min(self._state.k, answer.reach)
+        query, k = answer.query, min(self._state.k, answer.largest_k)
         subject, classes = query.subject, query.problem.classes
         name = subject.name if subject.label is None else classes[subject.label]
         self.query.show_tile(Tile(query.image, f"Query: {name}"))
-        self.votes.show_votes(answer.votes(k), classes, subject.label)
+        self.votes.show_vote(answer.vote(k), classes, subject.label)
         count = min(k, len(answer.distances))
         self.tiles.show_tiles(count + bool(query.changes), self._tile, "There is no other image.")
         among = count_of(len(query.problem.split.train), "training image")
@@ -155,7 +156,7 @@ class NeighboursPane(Pane):
         tiles = [
             Tile(answer.query.image, "query"),
             Tile(tile.picture, name),
-            Tile(answer.difference(other), f"difference by {problem.representation.unit}"),
+            Tile(answer.difference(other), f"difference by {kind_of(problem.representation).unit}"),
         ]
         formula = f"{_SUMS[answer.metric]} = {tile.detail}"
         self.card.show_beside(self.tiles, self.tiles.area_of(at).toRect(), tiles, formula)

@@ -1,11 +1,13 @@
-"""Each class's row of W as a picture, with the selected image's score under it."""
+"""The model's templates as pictures, with the selected image's score under each."""
+
+from dataclasses import dataclass
 
 from linviz.learn.base.arrays import Bytes
-from linviz.learn.evaluate import explain
-from linviz.learn.evaluate.classifiers import Trained
+from linviz.learn.evaluate.predictions import Trained
+from linviz.learn.features.base import Representation
 from linviz.learn.features.patches import Patches
-from linviz.learn.linear import predict
-from linviz.learn.losses import probabilities
+from linviz.learn.registry.representations import kind_of
+from linviz.render.features import draw_contributions, draw_dictionary, draw_templates
 from linviz.render.pictures import CHANNELS, GREYS, SIGNED
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import Choice
@@ -25,6 +27,30 @@ _COLOUR_TIP = (
 )
 
 
+@dataclass(frozen=True, eq=False)
+class _Key:
+    """How to read the pictures of `draw_templates`."""
+
+    caption: str
+    ramp: Bytes | None = SIGNED
+    ends: tuple[str, str] = _SIGNS
+    tip: str = "Whether the features there lower or raise the score."
+
+
+def _key_for(features: Representation) -> _Key:
+    if features.name == "pixels" and features.shape[2] == 3:
+        return _Key("each row of W as an image", CHANNELS, tip=_COLOUR_TIP)
+    if features.name == "pixels":
+        tip = "Whether brightness there lowers or raises the score."
+        return _Key("each row of W as an image", tip=tip)
+    if features.name == "hog":
+        caption = "the edges that each class favours, over the hues it favours"
+        return _Key(caption, GREYS, ("no weight", "for"), "Brighter is stronger.")
+    if features.name == "patches":
+        return _Key("each class's nine strongest patches", None, ("", ""), "")
+    return _Key("each row of W, by its place in the image")
+
+
 class TemplatesPane(Pane):
     exports = ("animation", "weights")
 
@@ -37,11 +63,10 @@ class TemplatesPane(Pane):
         self.tiles.setObjectName("tour:templates")
         self.rewind, self.key = Rewind(session.training), ColourKey()
         self.build([self.views], (self.tiles, 1), Flow(self.rewind, self.key))
-        self.watch(session.training.model_changed, session.query.changed)
-        self.watch(session.data.changed, session.data.warmed)
+        self.watch(session.query_scores.changed, session.data.changed, session.data.warmed)
 
     def delay(self) -> int:
-        """A new query's neighbours come first."""
+        """Waits for a new query's neighbours, so that those are drawn first."""
         return 25 * self.session.query.searching.busy
 
     def _show_view(self, view: str) -> None:
@@ -49,22 +74,18 @@ class TemplatesPane(Pane):
         self.invalidate()
 
     def refresh(self) -> None:
-        training, problem = self.session.training, self.session.data.problem
-        shown, query = training.shown, self.session.query.query
-        kind = shown.run.representation if shown else None
+        shown, problem = self.session.training.shown, self.session.data.problem
         views = {"weights": "Weights"}
         if problem:
-            views |= {"means": "Class means", "products": f"Weight × {problem.representation.unit}"}
-        if isinstance(kind, Patches):
+            unit = kind_of(problem.representation).unit
+            views |= {"means": "Class means", "products": f"Weight × {unit}"}
+        if shown and isinstance(shown.run.representation, Patches):
             views["dictionary"] = "Patch dictionary"
         self._view = self._view if self._view in views else "weights"
         self.views.offer(views, self._view)
         self.rewind.refresh()
         self.tiles.lines, self.tiles.least = (0, 24) if self._view == "dictionary" else (2, 48)
-        chain = None
-        if training.usable and shown and query:
-            chain = explain.follow(shown.model, shown.run.scaler, query.vector)
-        pictures, caption = self._pictures(shown, chain)
+        pictures, caption = self._pictures(shown)
         if pictures is None:
             self.subtitle.say("")
             self.tiles.show_cells(0, caption)
@@ -72,12 +93,10 @@ class TemplatesPane(Pane):
             self.subtitle.say(caption)
             self.tiles.show_tiles(len(pictures), lambda at: Tile(pictures[at]))
         else:
-            self._show(pictures, caption, shown, chain)
+            self._show_classes(pictures, caption, shown)
 
-    def _pictures(
-        self, shown: Trained | None, chain: explain.Chain | None
-    ) -> tuple[Bytes | None, str]:
-        """With what they show, or else with why there are none."""
+    def _pictures(self, shown: Trained | None) -> tuple[Bytes | None, str]:
+        """The pictures and their caption, or None and the reason why there are none."""
         problem = self.session.data.problem
         self.key.setVisible(shown is not None and self._view in ("weights", "products"))
         if self._view == "means" and problem:
@@ -86,49 +105,41 @@ class TemplatesPane(Pane):
             return problem.class_means(), "the average training image of each class"  # type: ignore[return-value]
         if shown is None:
             return None, self.session.training.obstacle if problem else no_data(self.session)
-        kind = shown.run.representation
-        if self._view == "dictionary" and isinstance(kind, Patches):
-            return kind.dictionary, f"the {len(kind.dictionary):,} patches that k-means found"
-        if self._view == "products" and chain:
+        features = shown.run.representation
+        if self._view == "dictionary" and isinstance(features, Patches):
+            caption = f"the {len(features.centroids):,} patches that k-means found"
+            return draw_dictionary(features), caption
+        if self._view == "products" and (forward := self.session.query_scores.forward):
             self.key.show_ramp(SIGNED, _SIGNS, "What each place adds to the score, on one scale.")
-            return kind.draw_amounts(chain.products), "where each score comes from"
-        if kind.name != "pixels":
-            self.key.show_ramp(GREYS if any(kind.key) else None, kind.key, "Brighter is stronger.")
-        elif kind.shape[2] == 3:
-            self.key.show_ramp(CHANNELS, _SIGNS, _COLOUR_TIP)
-        else:
-            self.key.show_ramp(
-                SIGNED, _SIGNS, "Whether brightness there lowers or raises the score."
-            )
+            return draw_contributions(features, forward.products), "where each score comes from"
+        key = _key_for(features)
+        self.key.show_ramp(key.ramp, key.ends, key.tip)
         untrained = self.session.training.run is None
-        caption = "untrained weights: press Train" if untrained else kind.caption
-        return kind.draw_weights(shown.model.weights), caption
+        caption = "untrained weights: press Train" if untrained else key.caption
+        return draw_templates(features, shown.model.templates), caption
 
-    def _show(
-        self, pictures: Bytes, caption: str, shown: Trained | None, chain: explain.Chain | None
-    ) -> None:
+    def _show_classes(self, pictures: Bytes, caption: str, shown: Trained | None) -> None:
         card, query = self.session.data.card, self.session.query.query
         assert card is not None
-        classes = card.classes
-        if chain is None or shown is None or query is None:
+        classes, forward = card.classes, self.session.query_scores.forward
+        if forward is None or shown is None or query is None:
             self.subtitle.say(caption)
             self.tiles.show_tiles(len(pictures), lambda at: Tile(pictures[at], classes[at]))
             return
-        scores, softmax = chain.scores, shown.run.settings.loss == "softmax"
-        chances, top, true = probabilities(scores), int(predict(scores)), query.subject.label
-        shares = chances if softmax else explain.between_extremes(scores)
-        self.subtitle.say(
-            f"{caption}; bars: the query's {'probabilities' if softmax else 'scores'}"
-        )
+        scores, top, true = forward.scores, forward.predicted, query.subject.label
+        as_probabilities = shown.run.settings.loss_kind.gives_probabilities
+        shares = forward.probabilities if as_probabilities else forward.relative_scores
+        bars = "probabilities" if as_probabilities else "scores"
+        self.subtitle.say(f"{caption}; bars: the query's {bars}")
 
         def tile(at: int) -> Tile:
-            verdict = "" if at != top or true is None else "good" if top == true else "bad"
+            tone = "" if at != top or true is None else "good" if top == true else "bad"
             role = ", the true class" * (at == true) + ", predicted" * (at == top)
             return Tile(
                 pictures[at],
                 classes[at],
-                f"{chances[at]:.0%}" if softmax else number(scores[at]),
-                verdict if shown.run is self.session.training.run else "",
+                f"{shares[at]:.0%}" if as_probabilities else number(scores[at]),
+                tone if shown.run is self.session.training.run else "",
                 float(shares[at]),
                 strong=at == true,
                 tip=f"{classes[at]}{role}\nScore {number(scores[at], 3)}",

@@ -4,10 +4,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from linviz.learn import plane
 from linviz.learn.base.arrays import Bytes, Floats, Ints
 from linviz.render.contours import leading_area, zero_crossings
-from linviz.state.plane import PlaneState
+from linviz.state.plane import TIE, PlaneState
 from linviz.ui.widgets import paint, theme
 
 _CURVED_CELLS = 80**2
@@ -19,7 +18,7 @@ _Hint = QPainter.RenderHint
 
 
 class Backdrop:
-    """Worked out for one state of the plane, and kept for as long as that lasts."""
+    """The picture for one state of the plane. The canvas keeps it until that state changes."""
 
     def __init__(self, state: PlaneState, size: QSize, unit: float, moving: bool) -> None:
         self._size, self._unit, options = size, unit, state.options
@@ -29,20 +28,18 @@ class Backdrop:
         detail = 1 if moving else _AT_REST
         if options.method == "knn":
             self._sample(detail * min(130**2, _KNN_WORK // len(state.points)))
-            near = plane.neighbours_across(state.points, *self._grid(), options.k, options.metric)
-            winners = plane.knn_regions(state.labels[near], options.classes)
+            winners = state.knn_regions(*self._grid())
         elif options.terms == "plain":
             self._sample(_AT_REST * _CURVED_CELLS)
             self._trace_straight(state)
             # Hatching lies under the areas. It shows where two classes have the same W and b.
-            rows = np.column_stack([state.model.weights, state.model.bias]).tolist()
+            rows = state.table.tolist()
             tied = len(set(map(tuple, rows))) < len(rows)
-            winners = np.full((len(self._down), len(self._across) * tied), plane.TIE)
+            winners = np.full((len(self._down), len(self._across) * tied), TIE)
         else:
             self._sample(detail * _CURVED_CELLS)
-            lead = plane.leads(state.model, *self._grid(), options.terms)
-            self._trace_curved(lead)
-            winners = plane.regions(lead)
+            winners, leads = state.model_regions(*self._grid())
+            self._trace_curved(leads)
         self._image = paint.to_image(_colours(winners)) if winners.size else None
 
     def _sample(self, cells: int) -> None:
@@ -60,7 +57,7 @@ class Backdrop:
         outline = (half + 4) / self._unit * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
         for label in range(state.options.classes):
             for level in (1, 0):
-                area = leading_area(state.model, label, level, outline)
+                area = leading_area(state.table, label, level, outline)
                 corners = [QPointF(*c) for c in (half + area * (self._unit, -self._unit)).tolist()]
                 edges = [QLineF(corners[at - 1], corner) for at, corner in enumerate(corners)]
                 self._lines.append((label, level, edges))
@@ -103,4 +100,4 @@ def _shades() -> Bytes:
 
 def _colours(winners: Ints) -> Bytes:
     hatching = np.add.outer(*map(np.arange, winners.shape)) % 3 == 0
-    return _shades().take(np.where(winners == plane.TIE, hatching, winners + 2), axis=0)
+    return _shades().take(np.where(winners == TIE, hatching, winners + 2), axis=0)

@@ -5,8 +5,8 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from linviz.learn import plane
 from linviz.learn.base.arrays import Floats
+from linviz.learn.plane.points import EXTENT, snap
 from linviz.state.plane import CLASS_NAMES, PlaneState
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import described
@@ -52,7 +52,7 @@ class PlaneCanvas(QWidget):
         return QRectF(0, 0, max(20, self.width() - strip), max(20, self.height()))
 
     def _unit(self) -> float:
-        return min(self._frame().width(), self._frame().height()) / (2.12 * plane.REACH)
+        return min(self._frame().width(), self._frame().height()) / (2.12 * EXTENT)
 
     def to_screen(self, place: Floats) -> QPointF:
         return self._frame().center() + QPointF(place[0], -place[1]) * self._unit()
@@ -63,22 +63,22 @@ class PlaneCanvas(QWidget):
 
     def arrows(self) -> dict[_Grip, tuple[QPointF, QPointF]]:
         """Each arrow's tail and tip. W has arrows only while its columns are x and y."""
-        model, centre, found = self._state.model, self._frame().center(), {}
-        for label in range(len(model.bias) * self._linear):
+        table, centre, found = self._state.table, self._frame().center(), {}
+        for label in range(len(table) * self._linear):
             if self._state.options.terms == "plain":
-                found["weights", label] = centre, self.to_screen(model.weights[label] * self._zoom)
+                found["weights", label] = centre, self.to_screen(table[label, :2] * self._zoom)
             tail = QPointF(self._frame().right() + theme.px(18 + 24 * label), centre.y())
             found["bias", label] = (
                 tail,
-                tail - QPointF(0, model.bias[label] * self._zoom * self._unit()),
+                tail - QPointF(0, table[label, -1] * self._zoom * self._unit()),
             )
         return found
 
     def paintEvent(self, event: QPaintEvent) -> None:
         state, frame = self._state, self._frame()
         if self._held is None:
-            largest = max(np.abs(state.model.weights[:, :2]).max(), np.abs(state.model.bias).max())
-            self._zoom = min(1.0, 0.9 * plane.REACH / max(largest, 1e-9))
+            largest = np.abs(state.table[:, [0, 1, -1]]).max()
+            self._zoom = min(1.0, 0.9 * EXTENT / max(largest, 1e-9))
         source = state.model if self._linear else state.points.tobytes() + state.labels.tobytes()
         key = source, state.options, frame, theme.colour("card")
         if self._backdrop is None or self._backdrop[0] != key:
@@ -109,7 +109,7 @@ class PlaneCanvas(QWidget):
                 painter.drawLine(probe, spots[index])
             for arm in (QPointF(8, 0), QPointF(0, 8)):
                 painter.drawLine(probe - arm, probe + arm)
-        wrong = (state.assess().wrong & self._linear).tolist()
+        wrong = (state.scored.wrong & self._linear).tolist()
         look = (ratio := painter.deviceTransform().m11()), theme.colour("card").rgb()
         for index, (spot, label) in enumerate(zip(spots, state.labels.tolist(), strict=True)):
             image = stamp(label, wrong[index], radius * (1 + 0.7 * (index == state.marked)), *look)
@@ -140,11 +140,11 @@ class PlaneCanvas(QWidget):
         state, place = self._state, self._to_plane(spot)
         kind, index = self._held or self._grip_at(spot) or ("", 0)
         self.setCursor(Qt.CursorShape.OpenHandCursor if kind else Qt.CursorShape.CrossCursor)
-        x, y = np.round(np.clip(place, -plane.REACH, plane.REACH) / self._zoom, 2).tolist()
+        x, y = np.round(np.clip(place, -EXTENT, EXTENT) / self._zoom, 2).tolist()
         if self._held and kind == "point":
             state.move_point(index, place)
         elif self._held and index < state.options.classes:
-            bias = state.model.weights.shape[1]
+            bias = state.table.shape[1] - 1
             state.set_parameters(index, {0: x, 1: y} if kind == "weights" else {bias: y})
         state.point_at(place, index if kind == "point" else None)
 
@@ -170,7 +170,7 @@ class PlaneCanvas(QWidget):
                 (key == keys.Key_Up) - (key == keys.Key_Down),
             ]
         )
-        spot = self.to_screen(plane.snap(step / 10 + (0 if probe is None else probe)))
+        spot = self.to_screen(snap(step / 10 + (0 if probe is None else probe)))
         self._by_keys = True
         if step.any():
             self._move(spot)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from linviz.learn.plane import SHAPES
 from linviz.state.plane import CLASS_NAMES
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
@@ -16,6 +15,13 @@ from linviz.ui.workspaces.plane.marks import MARK_SIGNS
 _METHODS = {
     "linear": ("Linear", "The class with the highest score Wx + b wins."),
     "knn": ("kNN", "The nearest points vote."),
+}
+_SHAPES = {
+    "blobs": "Blobs",
+    "overlapping": "Overlapping",
+    "xor": "XOR",
+    "ring": "Ring",
+    "multimodal": "Multi-modal",
 }
 _TERMS = {"plain": "Plain: x, y", "polar": "Polar: r, θ", "quadratic": "Quadratic terms"}
 
@@ -58,7 +64,7 @@ class OptionsPane(Pane):
     def refresh(self) -> None:
         options = self.session.plane.options
         self.setMinimumWidth(theme.px(165))
-        self.shape.offer(SHAPES, options.shape)
+        self.shape.offer(_SHAPES, options.shape)
         self.classes.show_value(options.classes)
         brushes = {at: f"{MARK_SIGNS[at]} class {CLASS_NAMES[at]}" for at in range(options.classes)}
         self.brush.offer(brushes, options.brush)

@@ -34,7 +34,7 @@ class PointsPane(Pane):
         self.votes.setVisible(not linear)
         columns = [("Class", 50), ("x", 46), ("y", 46)]
         if linear:
-            found, listed = plane.assess(), list(range(len(points)))
+            found, listed = plane.scored, list(range(len(points)))
             columns += [(f"s({name})", 46) for name in CLASS_NAMES[: plane.options.classes]] + [
                 ("Loss", 60)
             ]
@@ -43,10 +43,10 @@ class PointsPane(Pane):
                 mark = "✗" if found.wrong[row] else "✓"
                 return [*map(number, found.scores[row]), f"{mark} {number(found.losses[row])}"]
         else:
-            nearest, distances, votes = plane.neighbours()
+            nearest, distances, vote = plane.neighbours()
             listed = nearest.tolist()
             columns.append(("Distance", 70))
-            self.votes.show_votes(votes, CLASS_NAMES, None)
+            self.votes.show_vote(vote, CLASS_NAMES, None)
 
             def figures(row: int) -> list[str]:
                 return [number(distances[row])]

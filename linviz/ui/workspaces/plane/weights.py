@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
-from linviz.learn.plane import TERMS
+from linviz.learn.plane.points import TERMS
 from linviz.state.plane import CLASS_NAMES
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import Caption, Slider, button, label
@@ -56,7 +56,7 @@ class WeightsPane(Pane):
         self.zero.setEnabled(linear)
         steps = f"step {plane.steps:,}" if plane.steps else "set them, or press Train"
         self.subtitle.say(steps if linear else "kNN has no weights")
-        table = np.column_stack([plane.model.weights, plane.model.bias])
+        table = plane.table
         reach = _UNITS * max(4, int(np.ceil(np.abs(table).max())))
         for (row, at), (slider, value) in self.cells.items():
             slider.show_value(round(table[row, at] * _UNITS), -reach, reach)

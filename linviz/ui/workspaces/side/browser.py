@@ -60,7 +60,7 @@ class BrowserPane(Pane):
             JobBar(state.predictions.job),
             row(label("Zoom", "muted"), (self.zoom, 1)),
         )
-        self.watch(state.changed, session.data.looked)
+        self.watch(state.changed, session.scoreboard.changed)
         session.query.changed.connect(self._follow_selection)
         self.watch(state.predictions.job.changed, session.training.runs_changed)
 
@@ -70,7 +70,9 @@ class BrowserPane(Pane):
         self.parts.show_value(state.part)
         roomy = theme.px(250) <= _WIDEST_LEAST
         self.setMinimumWidth(min(theme.px(250), _WIDEST_LEAST))
-        self.parts.buttons["test"].setText(_PARTS["test"][0] if data.sealed and roomy else "Test")
+        self.parts.buttons["test"].setText(
+            _PARTS["test"][0] if self.session.scoreboard.sealed and roomy else "Test"
+        )
         options: dict[int | None, str] = {None: "All classes"}
         if problem and not state.sealed:
             counts = problem.dataset.counts(problem.split.part(state.part))
@@ -109,7 +111,7 @@ class BrowserPane(Pane):
             return f"The {state.part} split is empty. Its size is set under Validate."
         if state.sealed:
             return _SEALED
-        if state.view != "all" and state.predictions.verdicts is None:
+        if state.view != "all" and state.predictions.current is None:
             return state.predictions.why_none()
         return "No image matches."
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from linviz.learn.preprocess import PREPROCESSINGS
+from linviz.learn.registry.choices import PREPROCESSINGS
 from linviz.learn.runs.settings import Settings, course_recipe
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
@@ -42,7 +42,6 @@ class ModelPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Model")
         training = self._training = session.training
-        self.subtitle.say("Wx + b")
         self.loss = Segments(LOSS_OPTIONS, lambda loss: training.change(loss=loss))
         self.fields = {
             key: NumberField(
@@ -91,6 +90,7 @@ class ModelPane(Pane):
         training = self._training
         settings, plan = training.settings, training.untrained and training.untrained.run.plan
         self.setMinimumWidth(theme.px(210))
+        self.subtitle.say(settings.model_kind.formula)
         usual = training.default_plan
         scales: dict[str, Sequence[float]] = {
             "reg": [0, *decades(usual.reg if usual else 1, 4, 4)],
@@ -102,7 +102,7 @@ class ModelPane(Pane):
             field.show_value(getattr(settings, key), derived, scales.get(key, ()))
         if settings.steps:
             self.fields["epochs"].entry.setPlaceholderText(f"{settings.steps:,} steps")
-        self.fields["delta"].setVisible(settings.loss == "svm")
+        self.fields["delta"].setVisible(settings.loss_kind.has_margin)
         self.loss.show_value(settings.loss)
         self.preprocessing.offer(PREPROCESSINGS, settings.preprocessing)
         self.decay.setChecked(settings.decay)

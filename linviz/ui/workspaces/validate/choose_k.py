@@ -3,7 +3,7 @@
 import numpy as np
 
 from linviz.learn.evaluate.validation import KCurve, best_choice
-from linviz.learn.knn import METRICS
+from linviz.learn.registry.choices import METRICS
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import Caption, Choice, button, checkbox
 from linviz.ui.widgets.layouts import Flow
@@ -25,7 +25,7 @@ def _lines(curve: KCurve) -> list[Line]:
     if len(curve.folds) == 1:
         return [Line(x, curve.mean, colour, name, dots=7)]
     x = x + (0.007 if curve.metric == "l2" else -0.007)
-    spread = np.column_stack([curve.mean - curve.spread, curve.mean + curve.spread])
+    spread = np.column_stack([curve.mean - curve.deviation, curve.mean + curve.deviation])
     return [
         Line(np.tile(x, len(curve.folds)), curve.folds.ravel(), colour, width=0, dots=4),
         Line(np.repeat(x, 2), spread.ravel(), colour, width=1, pairs=True),
@@ -113,7 +113,7 @@ class ChooseKPane(Pane):
         at = int(np.argmin(np.abs(np.log10(curves[0].ks) - x)))
         lines = [f"k = {curves[0].ks[at]}"]
         for curve in curves:
-            spread = f" ± {curve.spread[at]:.1%}" if len(curve.folds) > 1 else ""
+            spread = f" ± {curve.deviation[at]:.1%}" if len(curve.folds) > 1 else ""
             lines.append(f"{METRICS[curve.metric]} {curve.mean[at]:.1%}{spread}")
         lines += [f"{METRICS[c.metric]} train {c.mean[at]:.1%}" for c in self._overlaid()]
         return "\n".join(lines)

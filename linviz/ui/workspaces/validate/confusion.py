@@ -3,8 +3,7 @@
 import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from linviz.learn.evaluate.scoring import confusion, row_shares
-from linviz.learn.knn import METRICS
+from linviz.learn.registry.choices import METRICS
 from linviz.state.browser import Pick
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import Segments, label
@@ -15,7 +14,7 @@ from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.wording import count_of, no_data
 
 _SOURCES = {
-    "linear": ("Linear", "The linear model in view."),
+    "model": ("Linear", "The linear model in view."),
     "knn": ("kNN", "kNN with the k and the distance that are in use."),
 }
 
@@ -26,7 +25,7 @@ class ConfusionPane(Pane):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Confusion matrix")
-        self._state, self._source = session.confusion, "linear"
+        self._state, self._source = session.confusion, "model"
         self.sources = Segments(_SOURCES, self._set_source)
         self.matrix = Matrix(self.title, "Click a cell to see its images in the browser.")
         self.matrix.chosen.connect(self._pick)
@@ -51,25 +50,24 @@ class ConfusionPane(Pane):
         self._state.want("", "validation")
 
     def refresh(self) -> None:
-        problem, verdicts, query = (
+        problem, found, query = (
             self.session.data.problem,
-            self._state.verdicts,
+            self._state.current,
             self.session.query,
         )
-        if problem is None or verdicts is None or not len(verdicts.rows):
-            reason = "The validation split is empty." if verdicts else self._state.why_none()
+        if problem is None or found is None or not len(found.rows):
+            reason = "The validation split is empty." if found else self._state.why_none()
             self.subtitle.say("")
             self.matrix.show_cells(0, reason if problem else no_data(self.session))
             return
         classes, run = problem.classes, self.session.training.run
-        counts = confusion(verdicts.predicted, verdicts.labels, len(classes))
-        shares = row_shares(counts)
+        counts, shares = found.confusion(len(classes))
         name = (
             run.name
-            if run and self._source == "linear"
+            if run and self._source == "model"
             else f"{METRICS[query.metric]}, k = {query.k}"
         )
-        self.subtitle.say(f"{name}: {verdicts.score.accuracy:.1%} of the validation images")
+        self.subtitle.say(f"{name}: {found.score.accuracy:.1%} of the validation images")
         marked = self._picked[1] if self._picked[0] is self.session.browser.pick else -1
 
         def entry(true: int, column: int) -> Entry:
@@ -90,13 +88,13 @@ class ConfusionPane(Pane):
         self.matrix.show_entries(classes, [*classes, "accuracy"], entry)
 
     def _pick(self, index: int) -> None:
-        problem, verdicts = self.session.data.problem, self._state.verdicts
-        if problem is None or verdicts is None:
+        problem, found = self.session.data.problem, self._state.current
+        if problem is None or found is None:
             return
         true, column = divmod(index, len(problem.classes) + 1)
-        chosen, title = verdicts.labels == true, problem.classes[true]
+        chosen, title = found.labels == true, problem.classes[true]
         if column < len(problem.classes):
-            chosen &= verdicts.predicted == column
+            chosen &= found.predicted == column
             title += f" taken for {problem.classes[column]}"
-        self._picked = Pick(title, verdicts.rows[chosen]), index
+        self._picked = Pick(title, found.rows[chosen]), index
         self.session.browser.show_pick(self._picked[0])

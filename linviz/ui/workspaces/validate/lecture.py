@@ -1,13 +1,12 @@
 """The course's CIFAR-10 figures, computed beside the published ones."""
 
-from dataclasses import astuple
-
 from linviz.learn.evaluate.published import is_cifar10
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import button
 from linviz.ui.widgets.table import Table
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.wording.published import published_row
 
 _COLUMNS = (("Experiment", 290), ("Published in CS231n", 140), ("Computed here", 120))
 
@@ -33,4 +32,6 @@ class LecturePane(Pane):
             if able
             else "These are figures for CIFAR-10. Choose it at the top left."
         )
-        self.table.show_rows(_COLUMNS, len(figures), lambda row, at: astuple(figures[row])[at])
+        self.table.show_rows(
+            _COLUMNS, len(figures), lambda row, at: published_row(figures[row])[at]
+        )

@@ -4,6 +4,7 @@ import numpy as np
 
 from linviz.learn.runs.run import Run
 from linviz.render.curves import nearest_value
+from linviz.render.features import draw_templates
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, button
@@ -116,7 +117,7 @@ class RunTemplatesPane(_Comparing):
             ],
             card.classes if card else (),
             [
-                r.representation.draw_weights(r.history.timeline[-1].model.weights)
+                draw_templates(r.representation, r.history.timeline[-1].model.templates)
                 for r in runs.values()
             ],
             _EMPTY,

@@ -2,13 +2,14 @@
 
 from linviz.learn.evaluate.scoreboard import Result
 from linviz.learn.evaluate.scoring import Score
-from linviz.learn.features import REPRESENTATIONS
-from linviz.learn.knn import METRICS
+from linviz.learn.registry.choices import METRICS
+from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import button, label, set_role
 from linviz.ui.widgets.table import Table
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.wording.seal import account_of_looks
 
 _COLUMNS = (
     ("Classifier", 132),
@@ -51,11 +52,11 @@ class ScoreboardPane(Pane):
         )
         self.table = Table(self.title, tip)
         self.table.message = "Finished runs are entered here. Press Train, or add kNN."
-        self.verdict = label(wrap=True)
+        self.account = label(wrap=True)
         self._rows: list[Result] = []
-        self.build([self.add, self.test], (self.table, 1), JobBar(results.job), self.verdict)
-        self.watch(results.changed, query.knn_changed, session.training.runs_changed)
-        self.watch(session.data.changed, session.data.looked)
+        self.build([self.add, self.test], (self.table, 1), JobBar(results.job), self.account)
+        self.watch(query.knn_changed, session.training.runs_changed)
+        self.watch(session.data.changed, session.scoreboard.changed)
 
     def _selected(self) -> Result | None:
         chosen = self.table.selectionModel().selectedRows()
@@ -90,5 +91,5 @@ class ScoreboardPane(Pane):
         self.add.setText(f"Add kNN ({METRICS[session.query.metric]}, k = {session.query.k})")
         self.add.setEnabled(session.data.problem is not None)
         self.test.setEnabled(bool(rows and session.data.problem))
-        words, warning = session.data.scoreboard.verdict()
-        set_role(self.verdict, "bad" if warning else "muted").setText("⚠ " * warning + words)
+        words, warning = account_of_looks(session.scoreboard.board)
+        set_role(self.account, "bad" if warning else "muted").setText("⚠ " * warning + words)

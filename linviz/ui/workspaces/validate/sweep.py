@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 
 from linviz.learn.evaluate.sweep import Cell
-from linviz.learn.losses import LOSSES
+from linviz.render.features import draw_templates
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import button
 from linviz.ui.widgets.matrix import Entry, Matrix, TemplateRows
@@ -50,7 +50,7 @@ class SweepPane(Pane):
             self._searches.best_cell,
         )
         self.start.setEnabled(self.session.training.untrained is not None)
-        self.subtitle.say(f"{LOSSES[grid.base.loss]}, validation accuracy" if grid else "")
+        self.subtitle.say(f"{grid.base.loss_kind.title}, validation accuracy" if grid else "")
         if grid is None:
             self.matrix.show_cells(0, "Press Sweep to train a grid of runs, and watch it fill in.")
             return
@@ -100,6 +100,6 @@ class AlongRegPane(Pane):
         self.rows.show_rows(
             [f"λ {grid.regs[cell.column]:g}\n{_accuracies(cell)}" for cell in self._cells],
             problem.classes,
-            [problem.representation.draw_weights(cell.weights) for cell in self._cells],
+            [draw_templates(problem.representation, cell.templates) for cell in self._cells],
             "Every run at this learning rate diverged." if own else waiting,
         )

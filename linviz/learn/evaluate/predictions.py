@@ -1,4 +1,4 @@
-"""Either classifier's verdicts on a whole split, and its line on the scoreboard."""
+"""Either classifier's predictions for a whole split, and its line on the scoreboard."""
 
 import time
 from dataclasses import dataclass
@@ -6,17 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.learn.base.arrays import Floats, Ints, pieces
-from linviz.learn.base.work import Report, in_parallel
+from linviz.learn.base.model import Model
+from linviz.learn.base.work import Report, in_parallel, silent
 from linviz.learn.data.problem import Problem
 from linviz.learn.evaluate.scoreboard import Result
-from linviz.learn.evaluate.scoring import Score, score
+from linviz.learn.evaluate.scoring import Score, confusion, row_shares, score
 from linviz.learn.evaluate.validation import knn_predictions
-from linviz.learn.linear import Linear, predict
+from linviz.learn.fast.votes import count_votes, is_tied, winner
+from linviz.learn.linear import predict
 from linviz.learn.runs.run import Run
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
+class Predictions:
+    """One entry for each image in `rows`. kNN has no scores and no losses."""
+
     rows: Ints
     labels: Ints
     predicted: Ints
@@ -27,16 +31,35 @@ class Verdicts:
     def score(self) -> Score:
         return score(self.predicted, self.labels)
 
+    def confusion(self, classes: int) -> tuple[Ints, Floats]:
+        """Counts by true and predicted class, and each as a share of its true class."""
+        counts = confusion(self.predicted, self.labels, classes)
+        return counts, row_shares(counts)
+
+
+@dataclass(frozen=True, eq=False)
+class Vote:
+    """How one query's neighbours voted."""
+
+    counts: Ints
+    winner: int
+    tied: bool
+
+    @classmethod
+    def of(cls, neighbour_labels: Ints, classes: int) -> "Vote":
+        counts = count_votes(neighbour_labels, classes)
+        return cls(counts, int(winner(counts)), bool(is_tied(counts)))
+
 
 @dataclass(frozen=True)
 class Knn:
     k: int
     metric: str
 
-    def verdicts(self, problem: Problem, part: str, report: Report) -> Verdicts:
+    def predictions(self, problem: Problem, part: str, report: Report = silent) -> Predictions:
         rows = problem.split.part(part)
         predicted = knn_predictions(problem, part, self.k, self.metric, report)
-        return Verdicts(rows, problem.labels[rows], predicted)
+        return Predictions(rows, problem.labels[rows], predicted)
 
     def result(self, problem: Problem, report: Report) -> Result:
         fit_seconds = problem.index(self.metric, report).build_seconds
@@ -53,10 +76,10 @@ class Trained:
     """A run's model at one step."""
 
     run: Run
-    model: Linear
+    model: Model
     step: int
 
-    def verdicts(self, problem: Problem, part: str, report: Report) -> Verdicts:
+    def predictions(self, problem: Problem, part: str, report: Report = silent) -> Predictions:
         rows = problem.split.part(part)
         labels = problem.labels[rows]
         parts = in_parallel(
@@ -67,12 +90,12 @@ class Trained:
         )
         scores = np.concatenate(parts)
         losses = self.run.settings.loss_function.values(scores, labels)
-        return Verdicts(rows, labels, predict(scores), scores, losses)
+        return Predictions(rows, labels, predict(scores), scores, losses)
 
     def result(self, problem: Problem, number: int, report: Report) -> Result:
         found, seconds = _validate(self, problem, report)
         run, learned = self.run, self.run.representation.arrays().values()
-        stored = sum(a.size for a in (self.model.weights, self.model.bias, *learned))
+        stored = self.model.size + sum(values.size for values in learned)
         return Result(
             run.split, run.representation.name, found, run.history.seconds, seconds, stored, number
         )
@@ -83,6 +106,14 @@ def final_state(run: Run) -> Trained:
     return Trained(run, run.history.latest.model, run.history.latest.step)
 
 
+def held_out_score(
+    classifier: Knn | Trained, problem: Problem, part: str, report: Report = silent
+) -> Score:
+    """The accuracy on the validation or the test split, which must not be empty."""
+    problem.split.held_out(part)
+    return classifier.predictions(problem, part, report).score
+
+
 def _validate(
     classifier: Knn | Trained, problem: Problem, report: Report
 ) -> tuple[Score | None, float]:
@@ -90,5 +121,5 @@ def _validate(
     if not len(problem.split.validation):
         return None, 0.0
     started = time.perf_counter()
-    found = classifier.verdicts(problem, "validation", report).score
+    found = held_out_score(classifier, problem, "validation", report)
     return found, (time.perf_counter() - started) / found.total

@@ -1,0 +1,1 @@
+"""Both classifiers on points in the plane, where all that they do can be seen."""

@@ -1,0 +1,70 @@
+"""The record of a run: its curves, and a timeline of its weights that is bounded in size."""
+
+from array import array
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from linviz.learn.base.arrays import Floats, Ints
+from linviz.learn.runs.training import Snapshot
+
+MOST_FRAMES = 80
+TIMELINE_BYTES = 48 << 20
+_FEWEST_FRAMES = 4
+
+
+def visible_progress(steps: Floats | Ints, total: int) -> Floats:
+    """How far along a run looks, from 0 to 1: templates change most in the first steps."""
+    return 0.6 * np.log1p(steps / 2) / np.log1p(total / 2) + 0.4 * steps / total
+
+
+def checkpoints(total: int, model_bytes: int) -> frozenset[int]:
+    """The steps whose weights are kept. They are evenly spaced in `visible_progress`."""
+    count = int(np.clip(TIMELINE_BYTES // model_bytes, _FEWEST_FRAMES, MOST_FRAMES))
+    progress = visible_progress(np.arange(total + 1), total)
+    return frozenset(np.searchsorted(progress, np.linspace(0, progress[-1], count)).tolist())
+
+
+@dataclass(eq=False)
+class History:
+    """Consecutive steps of a run: the losses of each, and the snapshots that were evaluated."""
+
+    batch_losses: "array[float]" = field(default_factory=lambda: array("d"))
+    penalties: "array[float]" = field(default_factory=lambda: array("d"))
+    frames: list[Snapshot] = field(default_factory=list)
+    latest: Snapshot | None = None
+    seconds: float = 0.0
+    """Time spent computing, without pauses and pacing."""
+
+    def record(self, snapshot: Snapshot, seconds: float = 0.0) -> None:
+        self.batch_losses.append(snapshot.batch_loss)
+        self.penalties.append(snapshot.penalty)
+        if snapshot.evaluation is not None:
+            self.frames.append(snapshot)
+        self.latest = snapshot
+        self.seconds += seconds
+
+    def extend(self, following: "History") -> None:
+        self.batch_losses.extend(following.batch_losses)
+        self.penalties.extend(following.penalties)
+        self.frames.extend(following.frames)
+        self.latest = following.latest or self.latest
+        self.seconds += following.seconds
+
+    def copy(self) -> "History":
+        twin = History()
+        twin.extend(self)
+        return twin
+
+    @property
+    def timeline(self) -> list[Snapshot]:
+        """Every state that can be rewound to, the latest included."""
+        if self.latest is None or self.latest.evaluation is not None:
+            return self.frames
+        return [*self.frames, self.latest]
+
+    def evaluated(self, quantity: str) -> tuple[Floats, Floats]:
+        """The steps at which a field of `Evaluation` was measured, and its values."""
+        points = np.array([(f.step, getattr(f.evaluation, quantity)) for f in self.frames], float)
+        steps, values = points.reshape(-1, 2).T
+        return steps[np.isfinite(values)], values[np.isfinite(values)]

@@ -1,0 +1,45 @@
+"""What every registered loss, model and representation must do. A new one is tested here too."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from linviz.learn import sgd
+from linviz.learn.registry.losses import LOSSES, make_loss
+from linviz.learn.registry.models import MODELS
+from linviz.learn.registry.representations import REPRESENTATIONS
+from linviz.learn.runs.defaults import make_plan
+from linviz.learn.runs.settings import Settings
+from linviz.learn.runs.training import first_model
+from linviz.render.features import draw_templates
+from tests.files.builders import pictures
+from tests.learn.builders import blurred, finite_differences, problem_of, trained
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("model", MODELS)
+def test_the_gradient_of_every_parameter(loss, model):
+    problem = problem_of(*blurred(9, (1, 2, 1)), val=0, test=0)
+    settings, random = Settings(model=model), np.random.RandomState(0)
+    first = first_model(problem, settings, make_plan(problem, settings), random)
+    model = replace(first, **{n: random.randn(*v.shape) for n, v in first.parameters.items()})
+    given = random.randn(9, 2), problem.labels, make_loss(loss), 0.3
+    for name, found in sgd.objective(model, *given).gradients.items():
+        expected = finite_differences(
+            lambda moved, name=name: sgd.objective(replace(model, **{name: moved}), *given).total,
+            model.parameters[name],
+        )
+        assert found == pytest.approx(expected, rel=1e-5, abs=1e-6)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("features", REPRESENTATIONS)
+def test_the_defaults_learn_an_easy_set_and_the_templates_can_be_drawn(loss, model, features):
+    problem = problem_of(*pictures(60, (8, 8, 3)), features)
+    run = trained(problem, loss=loss, model=model, steps=150)
+    assert (run.outcome, run.validation_accuracy) == ("finished", 1)
+    templates = run.history.latest.model.templates
+    drawn = draw_templates(problem.representation, templates)
+    assert (len(drawn), drawn.shape[3], drawn.dtype) == (len(templates), 3, np.uint8)
