@@ -16,7 +16,7 @@ def cached_path(category: str, key: str) -> Path:
     return cache_folder() / category / f"{key}.npz"
 
 
-def recall(category: str, key: str) -> dict[str, Array] | None:
+def load(category: str, key: str) -> dict[str, Array] | None:
     try:
         with cached_path(category, key).open("rb") as file, np.load(file) as stored:
             arrays = dict(stored)
@@ -27,7 +27,7 @@ def recall(category: str, key: str) -> dict[str, Array] | None:
     return arrays
 
 
-def remember(category: str, key: str, arrays: dict[str, Array], keep: int) -> None:
+def store(category: str, key: str, arrays: dict[str, Array], keep: int) -> None:
     """Store the arrays, and delete all but the `keep` most recently used files of the category."""
     path = cached_path(category, key)
     with suppress(LinvizError, OSError):

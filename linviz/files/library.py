@@ -56,7 +56,7 @@ class Location:
 
 def _open_remote(name: str, side: int | None, report: Report) -> Dataset:
     remote = REMOTES[name]
-    if side is None and (kept := cache.recall("datasets", name)):
+    if side is None and (kept := cache.load("datasets", name)):
         classes = tuple(kept["classes"].tolist())
         return Dataset(remote.title, kept["images"], kept["labels"], classes, kept["origin"])
     folder = download(name, stage(report, 0, 0.85))
@@ -64,7 +64,7 @@ def _open_remote(name: str, side: int | None, report: Report) -> Dataset:
     dataset = replace(dataset, name=remote.title, classes=remote.classes or dataset.classes)
     if side is None:
         arrays = {"images": dataset.images, "labels": dataset.labels, "origin": dataset.origin}
-        cache.remember(
+        cache.store(
             "datasets", name, {**arrays, "classes": np.array(dataset.classes)}, len(REMOTES)
         )
     return dataset
@@ -84,8 +84,8 @@ def encode_cached(representation: Representation, dataset: Dataset, report: Repo
     # A few encoded images stand for all that the encoding depends on, its code included.
     probe = representation.encode(dataset.images[:16])
     key = hashlib.sha256(dataset.fingerprint.encode() + probe.tobytes()).hexdigest()[:32]
-    kept = cache.recall("features", key)
+    kept = cache.load("features", key)
     if kept is None:
         kept = {"vectors": representation.encode_all(dataset.images, report)}
-        cache.remember("features", key, kept, _FEATURE_SETS_KEPT)
+        cache.store("features", key, kept, _FEATURE_SETS_KEPT)
     return kept["vectors"]

@@ -18,7 +18,7 @@ from linviz.files.experiments.experiment import (
 from linviz.files.library import Location, open_dataset
 from linviz.files.preferences import Preferences
 from linviz.files.remote.catalogue import BUNDLED
-from linviz.files.remote.download import adopt
+from linviz.files.remote.download import install_files
 from linviz.files.weights import holds_weights
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
@@ -132,7 +132,7 @@ class Documents(QObject):
         """A downloadable set, from files that the user has fetched by hand."""
 
         def work(job: Job) -> _Opened:
-            adopt(name, path)
+            install_files(name, path)
             return self._read_data(Location(name), job)
 
         self._start(work, f"Checking {path.name}")

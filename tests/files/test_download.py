@@ -6,7 +6,12 @@ import pytest
 from linviz.files import cache
 from linviz.files.library import Location, open_dataset
 from linviz.files.remote import download
-from linviz.files.remote.download import DownloadError, adopt, download_folder, missing_files
+from linviz.files.remote.download import (
+    DownloadError,
+    download_folder,
+    install_files,
+    missing_files,
+)
 from linviz.learn.base.work import Cancelled, silent
 from tests.files.builders import CIFAR_NAMES, cifar_files, idx_folder, pack, put
 from tests.files.mirror import serving, wait_for_transfers
@@ -126,7 +131,7 @@ def test_only_missing_or_damaged_files_are_fetched(mirror, idx_files):
 def test_a_file_fetched_by_hand_is_known_by_its_checksum(mirror, archive):
     mirror.offer("cifar10", [archive], "busy")
     put(download_folder("cifar10") / archive.name, archive.read_bytes()[::-1])
-    adopt("cifar10", archive.rename(archive.with_name("cifar.tar (1).gz")))
+    install_files("cifar10", archive.rename(archive.with_name("cifar.tar (1).gz")))
     assert len(open_dataset(CIFAR)) == 18
     assert mirror.asked == []
 
@@ -134,7 +139,7 @@ def test_a_file_fetched_by_hand_is_known_by_its_checksum(mirror, archive):
 @pytest.mark.parametrize("folder", [False, True])
 def test_one_fetched_file_brings_those_beside_it(mirror, idx_files, folder):
     mirror.offer("mnist", idx_files, "busy")
-    adopt("mnist", idx_files[1].parent if folder else idx_files[1])
+    install_files("mnist", idx_files[1].parent if folder else idx_files[1])
     assert len(open_dataset(MNIST)) == 30
 
 
@@ -142,5 +147,5 @@ def test_fetched_files_are_kept_while_one_is_still_wrong(mirror, idx_files):
     mirror.offer("mnist", idx_files, "busy")
     put(idx_files[0], "<html>")
     with pytest.raises(DownloadError, match=f"Still needed.*{idx_files[0].name}"):
-        adopt("mnist", idx_files[1])
+        install_files("mnist", idx_files[1])
     assert [file.name for file in missing_files("mnist")] == [idx_files[0].name]

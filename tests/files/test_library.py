@@ -60,14 +60,14 @@ def test_patches_of_another_split_are_not_taken_from_the_cache(data, monkeypatch
 
 def test_the_cache_drops_what_was_used_longest_ago():
     for age, key in enumerate("ab"):
-        cache.remember("shelf", key, {"v": np.arange(3)}, keep=2)
-        os.utime(cache.cached_path("shelf", key), (age, age))
-    cache.recall("shelf", "a")
-    cache.remember("shelf", "c", {"v": np.arange(3)}, keep=2)
-    assert [key for key in "abc" if cache.recall("shelf", key)] == ["a", "c"]
+        cache.store("category", key, {"v": np.arange(3)}, keep=2)
+        os.utime(cache.cached_path("category", key), (age, age))
+    cache.load("category", "a")
+    cache.store("category", "c", {"v": np.arange(3)}, keep=2)
+    assert [key for key in "abc" if cache.load("category", key)] == ["a", "c"]
 
 
 def test_a_cache_that_cannot_be_written_is_empty(home):
     put(home / "cache", "a file in the way")
-    cache.remember("shelf", "a", {"v": np.arange(3)}, keep=2)
-    assert cache.recall("shelf", "a") is None
+    cache.store("category", "a", {"v": np.arange(3)}, keep=2)
+    assert cache.load("category", "a") is None

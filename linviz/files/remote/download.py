@@ -17,7 +17,7 @@ TIMEOUT = 20.0
 
 
 class DownloadError(LinvizError):
-    """Every mirror failed. `adopt` takes the files if the user fetches them by hand."""
+    """Every mirror failed. `install_files` takes the files if the user fetches them by hand."""
 
     def __init__(self, message: str, name: str) -> None:
         super().__init__(message)
@@ -138,7 +138,7 @@ def download(name: str, report: Report) -> Path:
     return folder
 
 
-def adopt(name: str, path: Path) -> None:
+def install_files(name: str, path: Path) -> None:
     """Copy files that the user downloaded by hand into the cache, if their checksums match.
 
     `path` is their folder, or any one of them.
