@@ -4,6 +4,8 @@ import pytest
 from PySide6.QtGui import QAccessible
 
 from linviz.ui.widgets.formula import spoken
+from linviz.ui.workspaces.explain.chain_view import ChainView
+from tests.ui.user import Key
 
 NAME, DESCRIPTION = QAccessible.Text.Name, QAccessible.Text.Description
 
@@ -63,6 +65,20 @@ def test_an_empty_pane_says_why_until_it_has_something_to_show(user, page, title
     assert heard(widget, DESCRIPTION) == widget.property("tip")
 
 
+def test_the_chain_speaks_the_row_that_the_keyboard_is_on(user):
+    user.train()
+    user.go_to("explain")
+    chain = user.bench.findChild(ChainView)
+    example = chain.example
+    assert heard(chain, DESCRIPTION).startswith(f"{example.classes[example.label]}: score ")
+    below = chain.listed[(chain.listed.index(example.label) + 1) % len(chain.listed)]
+    user.press(chain, Key.Key_Down)
+    assert heard(chain, DESCRIPTION).startswith(f"{example.classes[below]}: score ")
+    user.press(chain, Key.Key_Right)
+    score = f"{round(float(example.scores[below]) + 0.1, 1):.2f}".replace("-", "−")
+    assert f": score {score}, " in heard(chain, DESCRIPTION)
+
+
 def test_the_confusion_matrix_is_a_table_with_headings_and_cells(user):
     user.train()
     user.go_to("validate", "confusion")
@@ -78,5 +94,6 @@ def test_the_confusion_matrix_is_a_table_with_headings_and_cells(user):
     assert all_of(QAccessible.Role.RowHeader) == list(classes)
     assert all_of(QAccessible.Role.ColumnHeader) == [*classes, "accuracy"]
     assert sum(int(name) for name in all_of(QAccessible.Role.Cell) if name.isdigit()) == 100
+    assert "·" not in all_of(QAccessible.Role.Cell)
     tips = all_of(QAccessible.Role.Cell, DESCRIPTION)
     assert tips[1].startswith(f"{classes[0]} taken for {classes[1]}: ")

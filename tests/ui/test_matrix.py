@@ -28,7 +28,7 @@ def fill(matrix, names):
         asked.add((row, column))
         return MatrixCell(f"{row} {column}", tip=names[row])
 
-    matrix.show_entries(names, names, cell)
+    matrix.show_cells(names, names, cell)
     QTest.qWait(1)
     return asked
 
@@ -43,7 +43,7 @@ def test_keys_choose_a_cell_and_new_values_leave_the_cursor_in_place(matrix):
     fill(matrix, "abc")
     for key in (Key.Key_Down, Key.Key_Space):
         QTest.keyClick(matrix, key)
-    assert chosen == [(5,), (8,)]
+    assert chosen == [(1, 2), (2, 2)]
 
 
 def test_the_cursor_shows_for_the_keyboard_and_not_after_a_click(matrix, qtbot):

@@ -194,14 +194,6 @@ class Slider(QSlider):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(lambda value: act(value))
 
-    @property
-    def bend(self) -> int:
-        return self.exponent
-
-    @bend.setter
-    def bend(self, exponent: int) -> None:
-        self.exponent = exponent
-
     def show_value(self, value: int, low: int | None = None, high: int | None = None) -> None:
         with QSignalBlocker(self):
             self.setMinimum(self.minimum() if low is None else low)

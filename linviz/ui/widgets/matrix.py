@@ -17,10 +17,6 @@ from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described, set_role
 from linviz.ui.widgets.matrix_model import Index, MatrixCell, MatrixModel
 from linviz.ui.widgets.overrides import guarded
-from linviz.ui.widgets.template_rows import TemplateRows
-
-__all__ = ["Entry", "Matrix", "TemplateRows"]
-Entry = MatrixCell
 
 _CHOOSING_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space
 _BY_TAB = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
@@ -75,8 +71,8 @@ class _CellDelegate(QStyledItemDelegate):
 class Matrix(QTableView):
     """The cells share the room. Where that would make them too small to read, it scrolls."""
 
-    chosen = Signal(int)
-    """The cell that was clicked, or was under the cursor when Enter or Space was pressed."""
+    chosen = Signal(int, int)
+    """The row and the column of a cell, on a click or on Enter or Space."""
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
@@ -95,36 +91,27 @@ class Matrix(QTableView):
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.clicked.connect(self._choose)
 
-    @property
-    def columns(self) -> int:
-        return len(self.cells.columns)
-
-    def show_entries(
+    def show_cells(
         self, rows: Sequence[str], columns: Sequence[str], cell: Callable[[int, int], MatrixCell]
     ) -> None:
         """`rows` and `columns` are the headings. `cell` is called only for the cells in view."""
-        self._show("", rows, columns, cell)
+        self.cells.replace(rows, columns, cell)
+        self._refresh("")
 
-    def show_cells(self, _count: int, message: str) -> None:
+    def show_message(self, message: str) -> None:
         """Empties the table, and says why."""
-        self._show(message, (), (), lambda row, column: MatrixCell(""))
+        self.cells.replace((), (), lambda row, column: MatrixCell(""))
+        self._refresh(message)
 
-    def _show(
-        self,
-        message: str,
-        rows: Sequence[str],
-        columns: Sequence[str],
-        cell: Callable[[int, int], MatrixCell],
-    ) -> None:
+    def _refresh(self, message: str) -> None:
         self.message = message
         expose_message(self, message)
-        self.cells.replace(rows, columns, cell)
         self._fit()
         self.viewport().update()
 
     def _choose(self, index: Index) -> None:
         if index.isValid():
-            self.chosen.emit(index.row() * self.columns + index.column())
+            self.chosen.emit(index.row(), index.column())
 
     def _fit(self) -> None:
         rows, columns = len(self.cells.rows), len(self.cells.columns)

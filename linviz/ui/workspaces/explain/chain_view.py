@@ -12,6 +12,7 @@ from linviz.learn.registry.representations import kind_of
 from linviz.render.features import draw_templates
 from linviz.state.explain import Example
 from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described
 from linviz.ui.widgets.formula import draw_formula, formula_width, number, term
 from linviz.ui.widgets.overrides import guarded
@@ -28,6 +29,7 @@ _COLUMNS = {  # A heading, its formula, and a share of the width.
     "gradient": ("Gradient", "∂L/∂s_j", 56),
     "step": ("One step", "−η ∂L/∂W_j", 80),
 }
+_TIP = "Drag a score. By keyboard, up and down choose a class, left and right move its score."
 _HEAD, _FOOT, _REST, _LEAST_ROW = 40, 26, 20, 46
 
 
@@ -35,10 +37,7 @@ _HEAD, _FOOT, _REST, _LEAST_ROW = 40, 26, 20, 46
 class ChainView(QWidget):
     def __init__(self, drag: Callable[[int, float], None]) -> None:
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
-        tip = (
-            "Drag a score. By keyboard, up and down choose a class, left and right move its score."
-        )
-        described(self, "Chain", tip)
+        described(self, "Chain", _TIP)
         self._drag = drag
         self.example: Example | None = None
         self.listed: list[int] = []
@@ -60,7 +59,24 @@ class ChainView(QWidget):
             self._pitch = min(room / len(listed), theme.px(110))
             self._span = self._span if self._held else example.span
             self._current = self._current if self._current in self.listed else example.label
+        self._describe()
         self.update()
+
+    def _describe(self) -> None:
+        """Tells a screen reader the row that the keyboard is on, and the two losses."""
+        example, j = self.example, self._current
+        if example is None:
+            expose_message(self, self._message)
+            return
+        losses = example.losses
+        margin = "class y" if j == example.label else f"SVM margin {number(losses.margins[j])}"
+        expose_message(
+            self,
+            f"{example.classes[j]}: score {number(example.scores[j])}, {margin}, "
+            f"probability {number(losses.probabilities[j], 3)}, "
+            f"gradient {number(example.gradient[j])}. "
+            f"SVM loss {number(losses.svm)}, softmax loss {number(losses.softmax, 3)}. {_TIP}",
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_example(self.example, self._message)
@@ -230,6 +246,7 @@ class ChainView(QWidget):
             self._current = self.listed[
                 (self.listed.index(self._current) + down) % len(self.listed)
             ]
+            self._describe()
             self.update()
         elif self.example and right:
             self._drag(

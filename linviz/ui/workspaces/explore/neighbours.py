@@ -45,7 +45,7 @@ class NeighboursPane(Pane):
         self.forward = icon_button("right", "Forward", "The query after.", partial(state.go, 1))
         self.metrics = Segments(METRIC_OPTIONS, lambda metric: state.set_knn(state.k, metric))
         self.k = Slider("k", K_TIP, 1, MAX_K, lambda k: state.set_knn(k, state.metric), 116)
-        self.k.bend = 2
+        self.k.exponent = 2
         self._k_text = Caption(width=48, right=True)
         self.query = QueryView()
         self.query.setObjectName("tour:query")

@@ -7,7 +7,8 @@ from linviz.learn.registry.choices import METRICS
 from linviz.state.browser import Pick
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import Segments, label
-from linviz.ui.widgets.matrix import Entry, Matrix
+from linviz.ui.widgets.matrix import Matrix
+from linviz.ui.widgets.matrix_model import MatrixCell
 from linviz.ui.widgets.overrides import guarded
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
@@ -29,7 +30,8 @@ class ConfusionPane(Pane):
         self.sources = Segments(_SOURCES, self._set_source)
         self.matrix = Matrix(self.title, "Click a cell to see its images in the browser.")
         self.matrix.chosen.connect(self._pick)
-        self._picked: tuple[Pick | None, int] = None, -1
+        self._picked: tuple[Pick | None, tuple[int, int] | None] = None, None
+        """What the last click put in the browser, and the cell that was clicked."""
         key = "Rows are true classes and columns are predictions. Click a cell to see its images."
         self.build(
             [self.sources], (self.matrix, 1), JobBar(self._state.job), label(key, "muted", True)
@@ -58,7 +60,7 @@ class ConfusionPane(Pane):
         if problem is None or found is None or not len(found.rows):
             reason = "The validation split is empty." if found else self._state.why_none()
             self.subtitle.say("")
-            self.matrix.show_cells(0, reason if problem else no_data(self.session))
+            self.matrix.show_message(reason if problem else no_data(self.session))
             return
         classes, run = problem.classes, self.session.training.run
         counts, shares = found.confusion(len(classes))
@@ -68,33 +70,33 @@ class ConfusionPane(Pane):
             else f"{METRICS[query.metric]}, k = {query.k}"
         )
         self.subtitle.say(f"{name}: {found.score.accuracy:.1%} of the validation images")
-        marked = self._picked[1] if self._picked[0] is self.session.browser.pick else -1
+        marked = self._picked[1] if self._picked[0] is self.session.browser.pick else None
 
-        def entry(true: int, column: int) -> Entry:
+        def describe(true: int, column: int) -> MatrixCell:
             if column == len(classes):
                 empty = np.isnan(shares[true, true])
-                return Entry(
+                return MatrixCell(
                     "–" if empty else f"{shares[true, true]:.0%}", tip="This class's accuracy"
                 )
             count, share = int(counts[true, column]), np.nan_to_num(shares[true, column])
-            return Entry(
+            return MatrixCell(
                 str(count or "·"),
                 float(share if true == column else min(0.6, 1.5 * share)),
                 "fill" if true == column else "second",
                 f"{classes[true]} taken for {classes[column]}: {count_of(count, 'image')}",
-                marked == true * (len(classes) + 1) + column,
+                marked == (true, column),
+                spoken=str(count),
             )
 
-        self.matrix.show_entries(classes, [*classes, "accuracy"], entry)
+        self.matrix.show_cells(classes, [*classes, "accuracy"], describe)
 
-    def _pick(self, index: int) -> None:
+    def _pick(self, true: int, column: int) -> None:
         problem, found = self.session.data.problem, self._state.current
         if problem is None or found is None:
             return
-        true, column = divmod(index, len(problem.classes) + 1)
         chosen, title = found.labels == true, problem.classes[true]
         if column < len(problem.classes):
             chosen &= found.predicted == column
             title += f" taken for {problem.classes[column]}"
-        self._picked = Pick(title, found.rows[chosen]), index
+        self._picked = Pick(title, found.rows[chosen]), (true, column)
         self.session.browser.show_pick(self._picked[0])

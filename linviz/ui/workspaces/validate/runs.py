@@ -11,8 +11,8 @@ from linviz.ui.widgets.controls import Choice, button
 from linviz.ui.widgets.keys import Legend
 from linviz.ui.widgets.layouts import Flow, row
 from linviz.ui.widgets.lines import Line, round_ticks, ticks_within
-from linviz.ui.widgets.matrix import TemplateRows
 from linviz.ui.widgets.plot import Plot
+from linviz.ui.widgets.template_rows import TemplateRows
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.run_list import RunList, run_detail
 

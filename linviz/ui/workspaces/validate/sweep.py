@@ -6,7 +6,9 @@ from linviz.learn.evaluate.sweep import Cell
 from linviz.render.features import draw_templates
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import button
-from linviz.ui.widgets.matrix import Entry, Matrix, TemplateRows
+from linviz.ui.widgets.matrix import Matrix
+from linviz.ui.widgets.matrix_model import MatrixCell
+from linviz.ui.widgets.template_rows import TemplateRows
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
 
@@ -38,9 +40,9 @@ class SweepPane(Pane):
         self.row = None
         self._searches.start_sweep()
 
-    def _open(self, index: int) -> None:
-        self.row, column = divmod(index, self.matrix.columns)
-        self._searches.open_cell(self.row, column)
+    def _open(self, row: int, column: int) -> None:
+        self.row = row
+        self._searches.open_cell(row, column)
         self.row_changed.emit()
 
     def refresh(self) -> None:
@@ -52,24 +54,24 @@ class SweepPane(Pane):
         self.start.setEnabled(self.session.training.untrained is not None)
         self.subtitle.say(f"{grid.base.loss_kind.title}, validation accuracy" if grid else "")
         if grid is None:
-            self.matrix.show_cells(0, "Press Sweep to train a grid of runs, and watch it fill in.")
+            self.matrix.show_message("Press Sweep to train a grid of runs, and watch it fill in.")
             return
         worst = min((c.validation_accuracy for c in cells.values() if not c.diverged), default=0)
 
-        def entry(row: int, column: int) -> Entry:
+        def describe(row: int, column: int) -> MatrixCell:
             cell = cells.get((row, column))
             if cell is None:
-                return Entry("…", tip=_OPEN)
+                return MatrixCell("…", tip=_OPEN, spoken="not trained yet")
             if cell.diverged or best is None:
-                return Entry("✗ diverged", 0.18, "bad", f"The loss blew up.\n{_OPEN}")
+                return MatrixCell("✗ diverged", 0.18, "bad", f"The loss blew up.\n{_OPEN}")
             share = (cell.validation_accuracy - worst) / (best.validation_accuracy - worst or 1)
             tip = f"{_accuracies(cell)}\n{_OPEN}"
-            return Entry(
-                f"{cell.validation_accuracy:.1%}", 0.08 + 0.92 * share**3, "fill", tip, cell is best
-            )
+            text, is_best = f"{cell.validation_accuracy:.1%}", cell is best
+            spoken = f"{text}, the best" if is_best else text
+            return MatrixCell(text, 0.08 + 0.92 * share**3, "fill", tip, is_best, spoken)
 
         rates, regs = [f"rate {v:g}" for v in grid.rates], [f"λ {v:g}" for v in grid.regs]
-        self.matrix.show_entries(rates, regs, entry)
+        self.matrix.show_cells(rates, regs, describe)
 
 
 class AlongRegPane(Pane):
