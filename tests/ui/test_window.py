@@ -8,7 +8,7 @@ from shiboken6 import Shiboken
 from linviz.ui.app.dialogs import Details
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.accessible import PaintedText
-from linviz.ui.widgets.layouts import Split, tab_stops
+from linviz.ui.widgets.layouts import Splitter, tab_stops
 from linviz.ui.widgets.paint import from_image
 from linviz.version import __version__
 from tests.ui.user import Key
@@ -104,7 +104,7 @@ def test_the_keyboard_alone_trains_and_moves_between_panes(user):
 
 def test_sizes_and_theme_are_remembered_until_the_layout_is_reset(start, home, clothes):
     user = start(home, clothes)
-    split = user.bench.findChild(Split, "explore")
+    split = user.bench.findChild(Splitter, "explore")
     handle = split.handle(1)
     user.drag(handle, QPoint(50, 3), QPoint(50, 83))
     assert split.shares != split.default_shares
@@ -112,7 +112,7 @@ def test_sizes_and_theme_are_remembered_until_the_layout_is_reset(start, home, c
     user.menu("View", "Larger Text")
     user.window.close()
     again = start(home)
-    restored = again.bench.findChild(Split, "explore")
+    restored = again.bench.findChild(Splitter, "explore")
     assert (restored.shares, again.window.appearance.text_size) == (split.shares, 1.1)
     assert from_image(again.pane("Accuracy").plot.grab().toImage()).mean() < 60
     again.menu("View", "Theme", "Light")

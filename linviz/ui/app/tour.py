@@ -11,7 +11,7 @@ from linviz.state.session import Session
 from linviz.ui.app.workbench import Workbench
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import Caption, button, label, set_role
-from linviz.ui.widgets.layouts import Flow, Split, column
+from linviz.ui.widgets.layouts import Flow, Splitter, column
 from linviz.ui.widgets.overrides import guarded
 
 
@@ -81,7 +81,7 @@ class TourBench(Workbench):
         if step.page and (validate := self.findChild(Validate)):
             validate.show_page(step.page)
         # No step needs the curves, so in a low window their room goes to the images.
-        if curves := self.findChild(Split, "curves"):
+        if curves := self.findChild(Splitter, "curves"):
             curves.setVisible(self.height() > theme.px(800))
         self.ring.target = self.findChild(QWidget, f"tour:{step.control}")
         self.ring.follow()

@@ -11,7 +11,7 @@ from linviz.ui.app.notices import Notices
 from linviz.ui.app.status import StatusLine
 from linviz.ui.app.toolbar import Toolbar
 from linviz.ui.widgets import theme
-from linviz.ui.widgets.layouts import Split, column, scrolling, tab_stops
+from linviz.ui.widgets.layouts import Splitter, column, scrolling, tab_stops
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.side.browser import BrowserPane
 from linviz.ui.workspaces.side.model import ModelPane
@@ -45,7 +45,7 @@ class Workbench(QWidget):
         self.browser, self.model = BrowserPane(session), ModelPane(session)
         self._stack = QStackedWidget()
         self._stack.setSizePolicy(self.browser.sizePolicy())
-        self._outer = Split(
+        self._outer = Splitter(
             "outer", True, (self.browser, 215), (self._stack, 607), (self.model, 178)
         )
         self.notices, self.status = Notices(), StatusLine(session)
@@ -104,7 +104,7 @@ class Workbench(QWidget):
             return
         inner: QWidget = pane
         while inner is not self._outer and (outer := inner.parentWidget()):
-            if isinstance(outer, Split) or outer.property("folds"):
+            if isinstance(outer, Splitter) or outer.property("folds"):
                 siblings = (c for c in outer.children() if isinstance(c, QWidget))
                 self._hidden += [
                     c for c in siblings if c is not inner and c.isVisible() and not _is_handle(c)
@@ -122,20 +122,20 @@ class Workbench(QWidget):
             for widget in self._hidden:
                 widget.show()
             self.enlarged, self._hidden = None, []
-            for split in self.findChildren(Split):
+            for split in self.findChildren(Splitter):
                 split.use(split.shares)
             self._keep_browser_width()
 
     def shares(self) -> dict[str, list[int]]:
         """The pane sizes to store, including those of workspaces that were not opened."""
         return self._shares | {
-            split.objectName(): split.shares for split in self.findChildren(Split)
+            split.objectName(): split.shares for split in self.findChildren(Splitter)
         }
 
     def reset_layout(self) -> None:
         self.restore()
         self._shares = {}
-        for split in self.findChildren(Split):
+        for split in self.findChildren(Splitter):
             split.use(split.default_shares)
         self._keep_browser_width()
 
@@ -156,7 +156,7 @@ class Workbench(QWidget):
             pane.enlarge_wanted.connect(self.toggle_enlarged)
             pane.reordered.connect(self.order_tabs)
             pane.export_wanted.connect(self.export_wanted)
-        for split in part.findChildren(Split):
+        for split in part.findChildren(Splitter):
             stored = self._shares.get(split.objectName())
             if isinstance(stored, list):
                 split.use(stored)

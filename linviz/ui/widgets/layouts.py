@@ -130,7 +130,7 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-class Split(QSplitter):
+class Splitter(QSplitter):
     """Panes side by side (`across`) or stacked, each with its share of the room."""
 
     def __init__(self, name: str, across: bool, *parts: tuple[QWidget, int]) -> None:

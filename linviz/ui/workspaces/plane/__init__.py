@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from linviz.state.session import Session
-from linviz.ui.widgets.layouts import Split
+from linviz.ui.widgets.layouts import Splitter
 from linviz.ui.workspaces.plane.options import OptionsPane
 from linviz.ui.workspaces.plane.points import PointsPane
 from linviz.ui.workspaces.plane.regions import RegionsPane
@@ -11,7 +11,7 @@ from linviz.ui.workspaces.plane.weights import WeightsPane
 
 
 def build(session: Session) -> QWidget:
-    numbers = Split("numbers", False, (WeightsPane(session), 40), (PointsPane(session), 60))
-    return Split(
+    numbers = Splitter("numbers", False, (WeightsPane(session), 40), (PointsPane(session), 60))
+    return Splitter(
         "plane", True, (OptionsPane(session), 18), (RegionsPane(session), 50), (numbers, 32)
     )

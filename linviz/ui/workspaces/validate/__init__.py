@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import Segments
-from linviz.ui.widgets.layouts import Split, column, scrolling
+from linviz.ui.widgets.layouts import Splitter, column, scrolling
 from linviz.ui.workspaces.validate.choose_k import ChooseKPane
 from linviz.ui.workspaces.validate.confusion import ConfusionPane
 from linviz.ui.workspaces.validate.lecture import LecturePane
@@ -29,13 +29,13 @@ class Validate(QWidget):
         self.tabs, self._stack = Segments(_PAGES, self.show_page), QStackedWidget()
         sweep, runs = SweepPane(session), RunsPane(session)
         along, curves = AlongRegPane(session, sweep), RunCurvesPane(session, runs.list)
-        listed = Split("run list", True, (runs, 36), (curves, 64))
+        listed = Splitter("run list", True, (runs, 36), (curves, 64))
         for page in (
-            Split("k", False, (SplitPane(session), 25), (ChooseKPane(session), 75)),
-            Split("sweep", False, (sweep, 39), (along, 61)),
-            Split("runs", False, (listed, 55), (RunTemplatesPane(session, runs.list), 45)),
+            Splitter("k", False, (SplitPane(session), 25), (ChooseKPane(session), 75)),
+            Splitter("sweep", False, (sweep, 39), (along, 61)),
+            Splitter("runs", False, (listed, 55), (RunTemplatesPane(session, runs.list), 45)),
             ConfusionPane(session),
-            Split("scores", False, (ScoreboardPane(session), 58), (LecturePane(session), 42)),
+            Splitter("scores", False, (ScoreboardPane(session), 58), (LecturePane(session), 42)),
         ):
             self._stack.addWidget(scrolling(page))
         self.setLayout(column(self.tabs, (self._stack, 1)))
