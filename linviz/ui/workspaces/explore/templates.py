@@ -32,7 +32,7 @@ class _Key:
     """How to read the pictures of `draw_templates`."""
 
     caption: str
-    ramp: Bytes | None = SIGNED
+    ramp: Bytes | None
     ends: tuple[str, str] = _SIGNS
     tip: str = "Whether the features there lower or raise the score."
 
@@ -42,13 +42,13 @@ def _key_for(features: Representation) -> _Key:
         return _Key("each row of W as an image", CHANNELS, tip=_COLOUR_TIP)
     if features.name == "pixels":
         tip = "Whether brightness there lowers or raises the score."
-        return _Key("each row of W as an image", tip=tip)
+        return _Key("each row of W as an image", SIGNED, tip=tip)
     if features.name == "hog":
         caption = "the edges that each class favours, over the hues it favours"
         return _Key(caption, GREYS, ("no weight", "for"), "Brighter is stronger.")
     if features.name == "patches":
         return _Key("each class's nine strongest patches", None, ("", ""), "")
-    return _Key("each row of W, by its place in the image")
+    return _Key("each row of W, by its place in the image", SIGNED)
 
 
 class TemplatesPane(Pane):

@@ -1,0 +1,48 @@
+import pytest
+
+from linviz.files.experiments.experiment import DataCard, Experiment
+from linviz.files.library import Location
+from linviz.learn.base.work import silent
+from linviz.learn.runs.settings import Settings
+from linviz.state.session import Session, problem_for
+from linviz.state.trainer import FULL_SPEED
+from tests.learn.builders import blurred, dataset_of
+
+
+class Headless:
+    """A session without a window."""
+
+    def __init__(self, qtbot):
+        self.qtbot, self.session, self.errors = qtbot, Session(), []
+        self.session.failed.connect(self.errors.append)
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: self.session.idle, timeout=60_000)
+
+    def open(self, dataset, experiment=None):
+        experiment = experiment or Experiment(DataCard.of(dataset, Location("set")))
+        self.session.restore(experiment, problem_for(dataset, experiment, silent))
+        self.settle()
+
+    def train(self, **fields):
+        self.session.training.train_now(Settings(**{"steps": 20} | fields), FULL_SPEED)
+        self.settle()
+        return self.session.training.run
+
+
+@pytest.fixture
+def dataset():
+    return dataset_of(*blurred(120, (8, 8, 3)))
+
+
+@pytest.fixture
+def headless(qtbot, dataset):
+    made = Headless(qtbot)
+    made.open(dataset)
+    yield made
+    made.session.close()
+
+
+@pytest.fixture
+def session(headless):
+    return headless.session
