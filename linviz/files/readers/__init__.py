@@ -105,5 +105,5 @@ def read_dataset(path: Path, side: int | None = None, report: Report = silent) -
             origin=origin if TRAIN in origin else np.zeros_like(origin),
             file_names=contents.file_names,
             skipped=contents.skipped,
-            digest=contents.digest,
+            file_hashes=contents.file_hashes,
         )

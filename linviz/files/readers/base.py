@@ -28,7 +28,7 @@ class Contents:
     title: str = ""
     file_names: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
-    digest: str = ""
+    file_hashes: bytes = b""
 
 
 @dataclass(frozen=True)

@@ -184,7 +184,7 @@ def _read(
         np.array([photo.part for photo in kept]),
         file_names=tuple(str(photo.entry) for photo in kept),
         skipped=(*listing.skipped, *skipped),
-        digest=hashlib.sha256(hashes).hexdigest(),
+        file_hashes=hashes,
     )
 
 

@@ -32,8 +32,10 @@ class Dataset:
     """The part in which the files put each image: TRAIN, VALIDATION or TEST."""
     file_names: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
-    digest: str = ""
-    """A hash of the source files, for photos: their pixels may differ between JPEG decoders."""
+    file_hashes: bytes = b""
+    """For photos, each file's SHA-256. Their pixels may differ between JPEG decoders."""
+    source_files: tuple[str, ...] = ()
+    """The paths of the files on the disk that the set was read from."""
 
     def __len__(self) -> int:
         return len(self.images)
@@ -47,7 +49,10 @@ class Dataset:
     def fingerprint(self) -> str:
         """Identifies the images, their order and their labels, wherever they are stored."""
         content = hashlib.sha256(repr(self.images.shape).encode())
-        content.update(self.digest.encode() or np.ascontiguousarray(self.images).data)
+        if self.file_hashes:
+            content.update(hashlib.sha256(self.file_hashes).hexdigest().encode())
+        else:
+            content.update(np.ascontiguousarray(self.images).data)
         content.update(self.labels.astype("<i4").tobytes())
         content.update(self.origin.astype("u1").tobytes())
         return content.hexdigest()

@@ -15,10 +15,12 @@ from linviz.learn.registry.representations import kind_of
 from linviz.learn.runs.run import Run
 from linviz.state.session import Session
 from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described, tooltip
 from linviz.ui.widgets.overrides import guarded
 
 _NUMBER, _DETAIL = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
+_EMPTY = "Press Train. Each run is kept here."
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -97,6 +99,7 @@ class RunList(QListWidget):
                 item.setText(run.name)
                 item.setData(_DETAIL, run_detail(self._session, number))
                 item.setToolTip(tooltip(_tip(run)))
+            expose_message(self, "" if training.runs else _EMPTY)
             if training.current is None:
                 self.clearSelection()
             else:
@@ -146,5 +149,4 @@ class RunList(QListWidget):
         super().paintEvent(event)
         if not self.count():
             with paint.painter_for(self.viewport()) as painter:
-                words = "Press Train. Each run is kept here."
-                paint.paragraph(painter, self.viewport().rect().toRectF(), words)
+                paint.paragraph(painter, self.viewport().rect().toRectF(), _EMPTY)

@@ -94,4 +94,6 @@ class SplitPane(Pane):
         if problem := data.problem:
             sizes = {part: len(problem.split.part(part)) for part in PARTS}
             self.diagram.sizes = sizes | {"unused": len(problem.dataset) - sum(sizes.values())}
+        sizes_in_words = ", ".join(f"{size:,} {part}" for part, size in self.diagram.sizes.items())
+        self.diagram.setAccessibleName(sizes_in_words or self.diagram.message)
         self.diagram.update()
