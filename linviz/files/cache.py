@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from linviz.files.places import cache_folder
-from linviz.files.safety import make_folder, writing
+from linviz.files.safety import clear_partial_files, make_folder, writing
 from linviz.learn.base.arrays import Array
 from linviz.learn.base.errors import LinvizError
 
@@ -30,6 +30,7 @@ def load(category: str, key: str) -> dict[str, Array] | None:
 def store(category: str, key: str, arrays: dict[str, Array], keep: int) -> None:
     """Store the arrays, and delete all but the `keep` most recently used files of the category."""
     path = cached_path(category, key)
+    clear_partial_files(cache_folder())
     with suppress(LinvizError, OSError):
         make_folder(path.parent)
         with writing(path) as file:

@@ -1,13 +1,19 @@
 """Read errors that name the file, and atomic writes that never leave half a file."""
 
 import os
-import secrets
-from collections.abc import Iterator
+import shutil
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from linviz.files.partial_files import clear_abandoned, partial_file
 from linviz.learn.base.errors import LinvizError
+from linviz.learn.data.dataset import Dataset
+
+_WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+"""A file with none of these is read-only even for root, whom the system would let write it."""
 
 
 class BadFileError(Exception):
@@ -41,24 +47,79 @@ def reading(name: object) -> Iterator[None]:
         raise LinvizError(f"Cannot read {name}: {cause(error)}.") from error
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[BinaryIO]:
-    """Write to a temporary file beside `path`, which replaces `path` once it is complete."""
-    target = Path(os.path.realpath(path))  # Replace a link's target, not the link.
-    if os.path.exists(target) and not os.path.isfile(target):
-        raise LinvizError(f"Cannot write {path}: it is not an ordinary file.")
-    partial = target.parent / f".linviz-{secrets.token_hex(6)}.partial"
+def _replaceable(path: Path) -> Path:
+    """The file that writing to `path` makes or replaces: a link's target, not the link."""
+    if "\0" in str(path):
+        raise LinvizError(f"Cannot write {str(path)!r}: it is not a valid file name.")
+    target = Path(os.path.realpath(os.path.expanduser(path)))
     try:
-        with partial.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
+        mode = target.stat().st_mode
+    except FileNotFoundError:
+        return target
     except OSError as error:
         raise LinvizError(f"Cannot write {path}: {cause(error)}.") from error
-    finally:
+    if stat.S_ISDIR(mode):
+        raise LinvizError(f"Cannot write {path}: it is a folder.")
+    if not stat.S_ISREG(mode):
+        raise LinvizError(f"Cannot write {path}: it is not an ordinary file.")
+    if not (mode & _WRITE_BITS and os.access(target, os.W_OK)):
+        raise LinvizError(f"Cannot write {path}: it is read-only.")
+    return target
+
+
+def _is_among(file: Path, others: Iterable[str]) -> bool:
+    """Compares the files themselves, so links and the spelling of a path make no difference."""
+    try:
+        wanted = file.stat()
+    except OSError:
+        return False
+    for other in others:
         with suppress(OSError):
-            partial.unlink(missing_ok=True)
+            if os.path.samestat(wanted, os.stat(other)):
+                return True
+    return False
+
+
+def check_target(path: Path, dataset: Dataset | None) -> None:
+    """Refuse a path that cannot be written, or that is one of the files of `dataset`."""
+    target = _replaceable(path)
+    if not target.parent.is_dir():
+        raise LinvizError(f"Cannot write {path}: its folder does not exist.")
+    if dataset is not None and _is_among(target, dataset.source_files):
+        raise LinvizError(
+            f"Cannot write {path}: it is a file of the data set itself. Choose another name."
+        )
+    # Windows marks folders such as Documents as read-only, and writes to them all the same.
+    marked = os.name == "posix" and not target.parent.stat().st_mode & _WRITE_BITS
+    if marked or not os.access(target.parent, os.W_OK | os.X_OK):
+        raise LinvizError(f"Cannot write {path}: its folder is read-only.")
+
+
+def clear_partial_files(folder: Path) -> None:
+    """Delete the unfinished files that a crash has left in this folder or below it."""
+    for below, _, _ in os.walk(folder):
+        clear_abandoned(Path(below))
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """Write to a temporary file beside `path`, which replaces `path` once it is complete.
+
+    A file that is replaced keeps its mode. A read-only one is refused.
+    """
+    target = _replaceable(path)
+    clear_abandoned(target.parent)
+    try:
+        with partial_file(target.parent) as partial:
+            with partial.open("wb") as file:
+                with suppress(OSError):  # There is no file to replace, or the disk has no modes.
+                    shutil.copymode(target, partial)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+    except OSError as error:
+        raise LinvizError(f"Cannot write {path}: {cause(error)}.") from error
 
 
 def make_folder(path: Path) -> Path:
