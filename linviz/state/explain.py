@@ -10,7 +10,7 @@ from linviz.learn.evaluate import explain
 from linviz.learn.evaluate.gradient_check import GradientCheck, check_gradient
 from linviz.learn.evaluate.predictions import Trained
 from linviz.learn.losses import Loss
-from linviz.learn.registry.losses import LOSSES, make_loss
+from linviz.learn.registry.losses import make_loss
 from linviz.render.features import draw_contributions, draw_templates, draw_updates
 from linviz.state.query import Query, QueryState
 from linviz.state.query_scores import QueryScores
@@ -137,7 +137,6 @@ class ExplainState(QObject):
                 example.label,
                 example.loss,
                 image.trained.run.plan.reg,
-                LOSSES[example.loss_name].has_kinks,
             )
             self.changed.emit()
 

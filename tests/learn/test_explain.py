@@ -66,10 +66,10 @@ def test_one_step_goes_down_the_objective(loss):
 @pytest.mark.parametrize("reg", [None, 0])
 def test_the_gradient_check_passes_on_a_trained_model(problem, loss, preprocessing, reg):
     run = trained(problem, loss=loss, preprocessing=preprocessing, reg=reg, steps=30)
-    model, kinks, loss = run.history.latest.model, loss == "svm", make_loss(loss)
+    model, loss = run.history.latest.model, make_loss(loss)
     for row in range(3):
         x = explain.forward_pass(model, run.scaler, problem.vectors[row]).x
-        assert check_gradient(model, x, problem.labels[row], loss, run.plan.reg, kinks).agrees
+        assert check_gradient(model, x, problem.labels[row], loss, run.plan.reg).agrees
 
 
 @pytest.mark.parametrize("lead", [-60, 5, 15, 20, 30, 40, 800])
@@ -77,7 +77,7 @@ def test_the_gradient_check_passes_on_a_trained_model(problem, loss, preprocessi
 def test_the_gradient_check_passes_however_sure_the_model_is(loss, lead, reg):
     x = noise(50).astype(float)
     model = Linear(np.outer([lead, 0, 0], x / (x @ x)), np.zeros(3))
-    assert check_gradient(model, x, 0, make_loss(loss), reg, loss == "svm").agrees
+    assert check_gradient(model, x, 0, make_loss(loss), reg).agrees
 
 
 @pytest.mark.parametrize("lead", [0, 8])
@@ -88,12 +88,24 @@ def test_the_gradient_check_catches_a_wrong_gradient(lead):
             return 1.01 * super().gradient(scores, labels)
 
     model = Linear(np.zeros((3, 5)), np.array([lead, 0.0, 0.0]))
-    found = check_gradient(model, np.arange(5.0), 0, Miscopied(), 0, has_kinks=False)
+    found = check_gradient(model, np.arange(5.0), 0, Miscopied(), 0)
     assert not found.agrees
     assert found.error == pytest.approx(0.005, rel=0.01)
 
 
 def test_probes_that_cross_a_hinge_are_left_out():
     model = Linear(np.zeros((3, 5)), np.array([1.0, 0.0, 0.5]))
-    found = check_gradient(model, np.ones(5), 0, Svm(), 0, has_kinks=True, probes=9)
+    found = check_gradient(model, np.ones(5), 0, Svm(), 0, probes=9)
     assert (found.on_kink, found.analytic.tolist(), found.agrees) == (6, [1, 1, 1], True)
+
+
+def test_a_loss_that_bends_is_checked_and_only_its_jumps_are_left_out():
+    class Squared:
+        def values(self, scores, y):
+            return 50 * (scores**2).sum(axis=1)
+
+        def gradient(self, scores, y):
+            return 100 * scores
+
+    found = check_gradient(Linear(np.ones((3, 5)), np.zeros(3)), np.ones(5), 0, Squared(), 0)
+    assert (found.on_kink, found.agrees) == (0, True)

@@ -5,7 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from linviz.files.library import Location, open_dataset
 from linviz.learn import sgd
+from linviz.learn.data.problem import make_problem
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.plane import classifier
+from linviz.learn.plane.points import SHAPES, make_points
 from linviz.learn.registry.losses import LOSSES, make_loss
 from linviz.learn.registry.models import MODELS
 from linviz.learn.registry.representations import REPRESENTATIONS
@@ -43,3 +48,22 @@ def test_the_defaults_learn_an_easy_set_and_the_templates_can_be_drawn(loss, mod
     templates = run.history.latest.model.templates
     drawn = draw_templates(problem.representation, templates)
     assert (len(drawn), drawn.shape[3], drawn.dtype) == (len(templates), 3, np.uint8)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_default_learning_rate_suits_real_images(loss):
+    """If a new loss fails here, change its `curvature`. Easy sets forgive too high a rate."""
+    problem = make_problem(open_dataset(Location("fashion-small")), SplitSettings())
+    run = trained(problem, loss=loss, steps=400)
+    assert run.outcome == "finished"
+    assert run.validation_accuracy > 0.78
+    assert max(run.history.batch_losses[50:]) < run.history.batch_losses[0]
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_loss_falls_in_the_plane(loss, shape):
+    (X, y), first = make_points(shape, 5, 0), classifier.first_model(5, "plain", 0)
+    last = classifier.descend(first, X, y, loss, 0.001, 100)
+    before, after = (sgd.objective(m, X, y, make_loss(loss), 0.001).total for m in (first, last))
+    assert after < before

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import linviz.ui
+from linviz.ui.widgets.controls import Segments
 from linviz.ui.widgets.lines import round_ticks
 from linviz.ui.widgets.overrides import overrides
 
@@ -26,3 +27,11 @@ def test_every_override_of_a_qt_method_is_guarded():
                 methods |= {f"{cls.__name__}.{name}": vars(cls)[name] for name in overrides(cls)}
     assert "Card.showEvent" in methods
     assert [name for name, method in methods.items() if not hasattr(method, "__wrapped__")] == []
+
+
+def test_segments_that_exceed_a_row_go_on_to_the_next(qtbot):
+    segments = Segments({name: (name, name) for name in "abc"}, print, per_row=2)
+    qtbot.addWidget(segments)
+    segments.show()
+    a, b, c = (made.geometry() for made in segments.buttons.values())
+    assert a.top() == b.top() and c.top() > a.bottom()

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linviz.learn import sgd
 from linviz.learn.base.arrays import Bytes, Floats
 from linviz.learn.base.model import Model
 from linviz.learn.linear import predict
@@ -22,7 +21,7 @@ class ForwardPass:
 
     x: Floats
     products: Floats
-    """Each template's weights, each times its input."""
+    """C × D: W_jp · x_p, each weight times the input value that it applies to."""
     scores: Floats
 
     @property
@@ -91,9 +90,11 @@ def loss_along(loss: Loss, scores: Floats, label: int, true_scores: Floats) -> F
     return loss.values(rows, np.full(len(rows), label))
 
 
+@np.errstate(invalid="ignore")
 def template_update(model: Model, x: Floats, d_scores: Floats, reg: float, lr: float) -> Floats:
     """What one plain gradient step on this image adds to the templates: −η(∂L/∂s · x + 2λW)."""
     gradients = model.gradients(x[None], d_scores[None])
     for name in model.penalized:
-        gradients[name] += penalty_gradient(model.parameters[name], reg)
-    return sgd.step(model, gradients, lr).templates - model.templates
+        # A saved run's λ may be too large for a float32, or even infinite.
+        gradients[name] += penalty_gradient(model.parameters[name].astype(np.float64), reg)
+    return np.nan_to_num(-lr * type(model)(**gradients).templates, posinf=0, neginf=0)

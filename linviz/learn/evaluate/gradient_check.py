@@ -10,10 +10,14 @@ from linviz.learn.base.model import Model
 from linviz.learn.losses import Loss
 
 _AGREEMENT = 1e-5
+_KINK = 0.1
+"""A nudge moves a score by 1e-5 at most. If ∂L/∂s changes by more than this, it has jumped."""
 
 
 @dataclass(frozen=True, eq=False)
 class GradientCheck:
+    """A probe nudges one weight. Each gives a derivative by formula and one by measurement."""
+
     analytic: Floats
     numerical: Floats
     on_kink: int
@@ -25,8 +29,8 @@ class GradientCheck:
     def error(self) -> float:
         """The relative error over all probes.
 
-        A very sure softmax has a gradient too small for a nudge to measure. The divisor has a
-        floor, so that rounding noise does not then count as an error.
+        When softmax is nearly certain, its gradient is too small for a nudge to measure. The
+        divisor has a lower limit, so that rounding noise does not then count as an error.
         """
         floor = self.rounding * len(self.analytic) ** 0.5 / _AGREEMENT
         size = max(float(np.linalg.norm(self.analytic) + np.linalg.norm(self.numerical)), floor)
@@ -38,7 +42,7 @@ class GradientCheck:
 
 
 def check_gradient(
-    model: Model, x: Floats, label: int, loss: Loss, reg: float, has_kinks: bool, probes: int = 24
+    model: Model, x: Floats, label: int, loss: Loss, reg: float, probes: int = 24
 ) -> GradientCheck:
     """Compare the gradient with (L(W + h) − L(W − h)) / 2h, for a seeded sample of the weights."""
     exact = type(model)(**{n: values.astype(np.float64) for n, values in model.parameters.items()})
@@ -46,7 +50,7 @@ def check_gradient(
     objective = sgd.objective(exact, X, y, loss, reg)
     h = 1e-5 / max(1.0, float(np.abs(x).max()))
     random = np.random.RandomState(0)
-    pairs, on_kink = [], 0
+    pairs, on_kink, largest = [], 0, max(1.0, objective.total)
     for probe in range(probes):
         name = exact.penalized[probe % len(exact.penalized)]
         W = exact.parameters[name]
@@ -55,11 +59,12 @@ def check_gradient(
         nudge[place] = h
         up, down = (replace(exact, **{name: W + sign * nudge}) for sign in (1, -1))
         jump = loss.gradient(up.scores(X), y) - loss.gradient(down.scores(X), y)
-        if has_kinks and jump.any():
+        if np.abs(jump).max() > _KINK:
             on_kink += 1
         else:
             above, below = (sgd.objective(m, X, y, loss, reg).total for m in (up, down))
             pairs.append((objective.gradients[name][place], (above - below) / (2 * h)))
+            largest = max(largest, above, below)
     analytic, numerical = np.array(pairs).reshape(-1, 2).T
-    rounding = 2 * float(np.spacing(max(1.0, objective.total))) / h
+    rounding = 2 * float(np.spacing(largest)) / h
     return GradientCheck(analytic, numerical, on_kink, rounding)

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from linviz.learn.base.arrays import Floats
+from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, in_parallel
 from linviz.learn.data.problem import Problem
 from linviz.learn.evaluate.scoring import score
 from linviz.learn.fast.folded import scores_of
 from linviz.learn.linear import predict
 from linviz.learn.runs.defaults import make_plan, round_figure
-from linviz.learn.runs.settings import Settings
+from linviz.learn.runs.settings import LARGEST, Settings
 from linviz.learn.runs.training import train
+
+SMALLEST_RATE = 1e-20
+"""The lowest learning rate that `Settings` accepts."""
 
 _RATE_FACTORS = (0.01, 0.1, 1, 10, 1_000)
 _REG_FACTORS = (0.001, 0.03, 1, 10, 100)
@@ -19,6 +23,8 @@ _REG_FACTORS = (0.001, 0.03, 1, 10, 100)
 
 @dataclass(frozen=True)
 class Grid:
+    """A row for each learning rate and a column for each λ. `base` has the other settings."""
+
     base: Settings
     rates: tuple[float, ...]
     regs: tuple[float, ...]
@@ -29,6 +35,8 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Cell:
+    """The outcome of one run of the grid."""
+
     row: int
     column: int
     diverged: bool
@@ -40,11 +48,14 @@ class Cell:
 def default_grid(problem: Problem, base: Settings) -> Grid:
     """Around the data's own defaults, wide enough to show crawling, overfitting and divergence."""
     plan = make_plan(problem, replace(base, lr=None, reg=None))
-    return Grid(
-        base,
-        tuple(round_figure(plan.lr * factor) for factor in _RATE_FACTORS),
-        tuple(round_figure((plan.reg or 1) * factor) for factor in _REG_FACTORS),
-    )
+    rates = tuple(round_figure(plan.lr * factor) for factor in _RATE_FACTORS)
+    regs = tuple(round_figure((plan.reg or 1) * factor) for factor in _REG_FACTORS)
+    if min(rates) < SMALLEST_RATE or max(regs) > LARGEST:
+        raise LinvizError(
+            f"With the margin Δ = {base.delta:g}, a sweep would need a learning rate below "
+            f"{SMALLEST_RATE:g} or a λ above {LARGEST:g}. Choose a Δ nearer to 1."
+        )
+    return Grid(base, rates, regs)
 
 
 def train_cell(
@@ -56,11 +67,13 @@ def train_cell(
         if last.step % 20 == 0:
             watch()
     assert last.evaluation is not None
-    diverged, own = last.outcome == "diverged", problem.split.train
+    diverged, train_rows = last.outcome == "diverged", problem.split.train
     on_train = last.evaluation.train_accuracy
     if not diverged:  # Worth measuring on every training image, not only on the sample.
-        scores = scores_of(last.model, problem.scaler(settings.preprocessing), problem.vectors, own)
-        on_train = score(predict(scores), problem.labels[own]).accuracy
+        scores = scores_of(
+            last.model, problem.scaler(settings.preprocessing), problem.vectors, train_rows
+        )
+        on_train = score(predict(scores), problem.labels[train_rows]).accuracy
     held_out = last.evaluation.validation_accuracy
     return Cell(row, column, diverged, on_train, held_out, last.model.templates)
 

@@ -15,7 +15,8 @@ from linviz.learn.registry.losses import LOSSES, make_loss
 
 def first_model(classes: int, terms: str, seed: int) -> Linear:
     """Random weights, large enough that their arrows can be grabbed."""
-    # The points' own seed would aim each arrow at its class. This offset starts partly right.
+    # With the same seed as the points, W would classify them from the start and leave nothing to
+    # learn. With this offset it starts partly right.
     random = np.random.RandomState(seed + 8)
     W = random.uniform(-0.3, 0.3, (classes, len(TERMS[terms])))
     angle = random.uniform(0, 2 * np.pi) + 2 * np.pi * np.arange(classes) / classes
@@ -25,7 +26,7 @@ def first_model(classes: int, terms: str, seed: int) -> Linear:
 
 @dataclass(frozen=True, eq=False)
 class PointScores:
-    """What a model makes of each point, and the objective over all of them."""
+    """Each point's scores and loss, whether it is misclassified, and the objective's parts."""
 
     scores: Floats
     losses: Floats
@@ -43,10 +44,12 @@ def score_points(model: Model, X: Floats, y: Ints, loss: Loss, reg: float) -> Po
 
 
 def descend(model: M, X: Floats, y: Ints, loss_name: str, reg: float, steps: int) -> M:
-    """Gradient descent on all the points at once, at a rate that suits their curvature."""
+    """Gradient descent on all the points at once, at a learning rate derived from them."""
     with_bias = np.column_stack([X, np.ones(len(X))])
     curvature = np.linalg.norm(with_bias, 2) ** 2 / len(X) + 4 * reg
-    lr, loss = float(1 / curvature) * LOSSES[loss_name].plane_rate_factor, make_loss(loss_name)
+    kind, classes = LOSSES[loss_name], model.scores(X[:1]).shape[1]
+    factor = kind.plane_rate_factor or 1.5 / kind.curvature(classes, 1.0)
+    lr, loss = float(1 / curvature) * factor, make_loss(loss_name)
     for _ in range(steps):
         model = sgd.step(model, sgd.objective(model, X, y, loss, reg).gradients, lr)
     return model

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.accessible import PaintedText
-from linviz.ui.widgets.layouts import row
+from linviz.ui.widgets.layouts import column, row
 from linviz.ui.widgets.overrides import guarded
 
 W = TypeVar("W", bound=QWidget)
@@ -114,13 +114,17 @@ def checkbox(words: str, tip: str, act: Callable[[bool], object]) -> QCheckBox:
 
 
 class Segments(QFrame):
-    """Buttons in a row, of which one is on. `options` maps each value to a title and a tooltip."""
+    """Buttons of which one is on. `options` maps each value to a title and a tooltip.
+
+    They stand in one row, unless there are more than `per_row`.
+    """
 
     def __init__(
         self,
         options: Mapping[Any, tuple[str, str]],
         act: Callable[[Any], object],
         role: str = "segment",
+        per_row: int | None = None,
     ) -> None:
         super().__init__()
         set_role(self, f"{role}s")
@@ -130,7 +134,9 @@ class Segments(QFrame):
             made = self.buttons[value] = button(title, tip, lambda v=value: act(v), role)  # type: ignore[misc]
             made.setCheckable(True)
             exclusive.addButton(made)
-        self.setLayout(row(*self.buttons.values(), gap=0))
+        buttons, per_row = list(self.buttons.values()), per_row or len(options)
+        rows = (row(*buttons[at : at + per_row], gap=0) for at in range(0, len(buttons), per_row))
+        self.setLayout(column(*rows, gap=0))
         self.show_value(next(iter(options)))
 
     def show_value(self, value: object) -> None:

@@ -25,7 +25,8 @@ class Line:
 
 def round_ticks(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:
     """About `count` round values, the first at or below `low` and the last at or above `high`."""
-    span = max(high - low, abs(high) * 1e-6) or 1.0
+    span = max(high - low, abs(high) * 1e-6)
+    span = span if span > 1e-300 else 1.0  # A fraction of anything smaller may round to zero.
     unit = 10.0 ** math.floor(math.log10(span / count))
     step = next(unit * lead for lead in (1, 2, 5, 10) if unit * lead * count >= span * 0.999)
     first = math.floor(low / step + 1e-9)

@@ -23,13 +23,14 @@ _COLUMNS = {  # A heading, its formula, and a share of the width.
     "template": ("Template", "W_j", 64),
     "products": ("× input", "W_{jp} x_p", 64),
     "sum": ("Sum + bias", "Σ_p W_{jp} x_p + b_j", 102),
-    "score": ("Score", "s_j", 210),
+    "score": ("Score", "s_j", 202),
     "margin": ("SVM margin", "\\t{max}(0, s_j − s_y + Δ)", 186),
     "probability": ("Softmax", "p_j = e^{s_j} / Σ_k e^{s_k}", 112),
-    "gradient": ("Gradient", "∂L/∂s_j", 56),
+    "gradient": ("Gradient", "∂L/∂s_j", 64),
     "step": ("One step", "−η ∂L/∂W_j", 80),
 }
 _TIP = "Drag a score. By keyboard, up and down choose a class, left and right move its score."
+# Heights: the headings, the losses, the line for classes that do not fit, and a class's row.
 _HEAD, _FOOT, _REST, _LEAST_ROW = 40, 26, 20, 46
 
 
@@ -42,7 +43,7 @@ class ChainView(QWidget):
         self.example: Example | None = None
         self.listed: list[int] = []
         self._message, self._span = "", (0.0, 1.0)
-        self._held = False
+        self._dragging = False
         self._current = -1
 
     def minimumSizeHint(self) -> QSize:
@@ -56,8 +57,8 @@ class ChainView(QWidget):
                 room -= theme.px(_REST)
             listed = example.listed(max(2, room // theme.px(_LEAST_ROW)))
             self.listed, self._pictures = listed.tolist(), example.pictures(listed)
-            self._pitch = min(room / len(listed), theme.px(110))
-            self._span = self._span if self._held else example.span
+            self._row_height = min(room / len(listed), theme.px(110))
+            self._span = self._span if self._dragging else example.span
             self._current = self._current if self._current in self.listed else example.label
         self._describe()
         self.update()
@@ -87,16 +88,18 @@ class ChainView(QWidget):
         return QRectF(sum(shares[:at]) * unit + 3, top, shares[at] * unit - 6, height)
 
     def _cell(self, column: str, row: int) -> QRectF:
-        return self._area(column, theme.px(_HEAD) + row * self._pitch + 2, self._pitch - 4)
+        return self._area(
+            column, theme.px(_HEAD) + row * self._row_height + 2, self._row_height - 4
+        )
 
     def _track(self, row: int) -> QRectF:
         return self._cell("score", row).adjusted(theme.px(56), 0, -theme.px(8), 0)
 
     def knob_of(self, label: int) -> QPointF:
         assert self.example is not None
-        return self._place(self.listed.index(label), float(self.example.scores[label]))
+        return self._point_of(self.listed.index(label), float(self.example.scores[label]))
 
-    def _place(self, row: int, score: float) -> QPointF:
+    def _point_of(self, row: int, score: float) -> QPointF:
         track, (low, high) = self._track(row), self._span
         return QPointF(track.x() + track.width() * (score - low) / (high - low), track.center().y())
 
@@ -172,7 +175,7 @@ class ChainView(QWidget):
         track, knob = self._track(row), self.knob_of(j)
         paint.box(painter, QRectF(track.x(), knob.y() - 2, track.width(), 4), "line", 2)
         if not true:
-            edge = self._place(
+            edge = self._point_of(
                 row, max(self._span[0], example.scores[example.label] - example.delta)
             ).x()
             inside = QRectF(edge, knob.y() - 2, max(0, track.right() - edge), 4)
@@ -194,7 +197,7 @@ class ChainView(QWidget):
         draw_formula(painter, cell["gradient"], number(self._gradient[j]))
 
     def _paint_totals(self, painter: QPainter, example: Example) -> None:
-        top, losses = theme.px(_HEAD) + len(self.listed) * self._pitch, self._losses
+        top, losses = theme.px(_HEAD) + len(self.listed) * self._row_height, self._losses
         others = np.setdiff1d(np.arange(len(example.classes)), self.listed)
         if len(others):
             rest = {column: self._area(column, top, theme.px(_REST)) for column in _COLUMNS}
@@ -214,7 +217,7 @@ class ChainView(QWidget):
         draw_formula(painter, foot["margin"].adjusted(14, 0, -14, 0), worked, "second")
         worked = f"−\\t{{log}} p_y = {number(losses.softmax, 3)}"
         draw_formula(painter, foot["probability"].adjusted(-8, 0, 0, 0), worked, "accent")
-        whose = f"of the {LOSSES[example.loss_name].title} loss"
+        whose = f"for {LOSSES[example.loss_name].title}"
         paint.text(painter, foot["gradient"].united(foot["step"]), whose, "muted", size=12)
 
     def _row_at(self, place: QPointF) -> int | None:
@@ -224,19 +227,19 @@ class ChainView(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row = self._row_at(event.position())
         if row is not None and event.button() == Qt.MouseButton.LeftButton:
-            self._held, self._current = True, self.listed[row]
+            self._dragging, self._current = True, self.listed[row]
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        over = self._held or self._row_at(event.position()) is not None
+        over = self._dragging or self._row_at(event.position()) is not None
         self.setCursor(Qt.CursorShape.SizeHorCursor if over else Qt.CursorShape.ArrowCursor)
-        if self._held and self.example:
+        if self._dragging and self.example:
             track, (low, high) = self._track(0), self._span
             share = min(1, max(0, (event.position().x() - track.x()) / track.width()))
             self._drag(self._current, round(low + share * (high - low), 1))
 
     def mouseReleaseEvent(self, event: QEvent) -> None:
-        self._held = False
+        self._dragging = False
         self.show_example(self.example, self._message)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

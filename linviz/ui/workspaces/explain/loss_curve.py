@@ -1,13 +1,14 @@
-"""Both losses against the true class's score."""
+"""The lecture's two losses against the true class's score, and the run's own if it is a third."""
 
 import numpy as np
 
+from linviz.learn.registry.losses import LOSSES
 from linviz.state.session import Session
 from linviz.ui.widgets.lines import Line, ticks_within
 from linviz.ui.widgets.plot import Plot
 from linviz.ui.workspaces.common.pane import Pane
 
-_LOSSES = {"svm": ("SVM", "second"), "softmax": ("softmax", "accent")}
+_LECTURE_LOSSES = {"svm": ("SVM", "second"), "softmax": ("softmax", "accent")}
 
 
 class LossCurvePane(Pane):
@@ -27,13 +28,17 @@ class LossCurvePane(Pane):
             self.plot.show_lines([], message="This shows once there are scores.")
             return
         xs, now = np.linspace(*example.span, 241), example.scores[[example.label]]
+        own = LOSSES[example.loss_name].title, "series2"
+        drawn = _LECTURE_LOSSES | {example.loss_name: _LECTURE_LOSSES.get(example.loss_name, own)}
         lines = []
-        for loss, (name, colour) in _LOSSES.items():
+        for loss, (name, colour) in drawn.items():
             lines.append(Line(xs, example.loss_along(loss, xs), colour, name))
             here = example.loss_along(loss, now)
             lines.append(Line(now, here, colour, width=0, dots=10))
-        # The hinge of many classes climbs far. Keep the corner, where the two differ, readable.
-        top = 1.2 * max(lines[1].y[0], lines[2].y[0], 2 * example.delta)
+        # With many classes the SVM loss climbs steeply. The axis follows softmax and the present
+        # SVM loss instead, so that the bend, where the two differ, stays readable.
+        svm_now, softmax_at_left = lines[1].y[0], lines[2].y[0]
+        top = 1.2 * max(svm_now, softmax_at_left, 2 * example.delta)
         x, y = (
             ticks_within(*example.span, 7),
             ticks_within(-0.06 * top, top, self.plot.tick_count() + 1),
@@ -43,7 +48,7 @@ class LossCurvePane(Pane):
             f"score {at:.2f}"
             + "".join(
                 f"\n{name} {example.loss_along(loss, np.array([at]))[0]:.4f}"
-                for loss, (name, _) in _LOSSES.items()
+                for loss, (name, _) in drawn.items()
             )
         )
         self.plot.show_lines(lines, marker=float(now[0]))

@@ -54,7 +54,8 @@ class LossesPane(Pane):
         example, found = self.session.explain.example, self.session.explain.check
         for formula, write in zip(self.formulas, (_svm, _softmax, _last_line), strict=True):
             formula.show_source(write(example) if example else "")
-        self.check.setEnabled(bool(example and example.image))
+        image = example.image if example else None
+        self.check.setEnabled(bool(image and np.isfinite(image.trained.run.plan.reg)))
         words = "" if example else "The losses show once there are scores."
         if found and len(found.analytic):
             at = np.argmax(np.abs(found.analytic))

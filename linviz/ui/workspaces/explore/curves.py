@@ -97,12 +97,12 @@ class LossPane(_RunPane):
         super().__init__(session, "Data loss", f"{tip} The penalty has the right axis.")
 
     def draw(self, run: Run, classes: int) -> tuple[list[Line], tuple[float, str]]:
-        history, (guess, formula) = run.history, expected_first_loss(run.settings, classes)
-        batch, penalties = np.array(history.batch_losses), np.array(history.penalties)
+        history, (expected, formula) = run.history, expected_first_loss(run.settings, classes)
+        batch, penalties = np.array(history.batch_losses), np.nan_to_num(history.penalties)
         validation = history.evaluated("validation_loss")
-        seen = np.concatenate([batch, validation[1], [guess] if len(batch) else [0, guess]])
-        # The ends move in steps, so that the axes are not redrawn for every new extreme.
-        ends = round_ticks(seen.min(), max(seen.max(), 1.02 * guess), 14)
+        seen = np.concatenate([batch, validation[1], [expected] if len(batch) else [0, expected]])
+        # The axis ends on round values, so that it is not redrawn for every new extreme.
+        ends = round_ticks(seen.min(), max(seen.max(), 1.02 * expected), 14)
         y = ticks_within(ends[0][0], ends[-1][0], self.plot.tick_count() + 1)
         right = round_ticks(0, penalties.max(initial=0) or 1, self.plot.tick_count())
         self.show_axes(y, right)
@@ -114,7 +114,7 @@ class LossPane(_RunPane):
             Line(*validation, "second", "validation"),
             Line(steps, on_left_axis, "series2", "penalty →", width=1, dashed=True),
         ]
-        return lines, (guess, f"equal scores: {formula}")
+        return lines, (expected, f"equal scores: {formula}")
 
     def values(self, run: Run, step: int) -> str:
         history = run.history

@@ -1,4 +1,4 @@
-"""Which points lie in the plane, and which classifier meets them."""
+"""The controls that choose the plane's points and its classifier."""
 
 from collections.abc import Callable
 
@@ -43,7 +43,7 @@ class OptionsPane(Pane):
         tip = "What the classifier is given. A line in other terms is a curve in the plane."
         self.terms = Choice("Features", tip, setter("terms"))
         self.terms.setObjectName("tour:terms")
-        self.loss = Segments(LOSS_OPTIONS, setter("loss"))
+        self.loss = Segments(LOSS_OPTIONS, setter("loss"), per_row=2)
         self.reg = NumberField("Penalty λ", REG_TIP, setter("reg"), slider=True, width=70)
         self.k = NumberField("k", K_TIP, setter("k"), whole=True, slider=True, width=70)
         self.metrics = Segments(METRIC_OPTIONS, setter("metric"))

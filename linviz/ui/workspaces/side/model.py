@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+from linviz.learn.evaluate.sweep import SMALLEST_RATE
 from linviz.learn.registry.choices import PREPROCESSINGS
-from linviz.learn.runs.settings import Settings, course_recipe
+from linviz.learn.runs.settings import LARGEST, Settings, course_recipe
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, Segments, button, checkbox, label
@@ -36,13 +37,18 @@ _FIELDS = {  # The name, the tooltip, and what kind of number it is.
 _PRESETS = {"default": "Defaults for this data", "course": "The course's recipe"}
 
 
+def _scale_around(default: float) -> list[float]:
+    """A slider's values: four decades each way, moved if need be so that `Settings` takes all."""
+    return decades(min(max(default or 1, SMALLEST_RATE * 1e4), LARGEST / 1e4), 4, 4)
+
+
 class ModelPane(Pane):
     exports = ("weights",)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Model")
         training = self._training = session.training
-        self.loss = Segments(LOSS_OPTIONS, lambda loss: training.change(loss=loss))
+        self.loss = Segments(LOSS_OPTIONS, lambda loss: training.change(loss=loss), per_row=2)
         self.fields = {
             key: NumberField(
                 name, tip, partial(self._set, key), **dict.fromkeys(kind.split(), True)
@@ -93,8 +99,8 @@ class ModelPane(Pane):
         self.subtitle.say(settings.model_kind.formula)
         usual = training.default_plan
         scales: dict[str, Sequence[float]] = {
-            "reg": [0, *decades(usual.reg if usual else 1, 4, 4)],
-            "lr": decades(usual.lr if usual else 1, 4, 4),
+            "reg": [0, *_scale_around(usual.reg if usual else 1)],
+            "lr": _scale_around(usual.lr if usual else 1),
             "epochs": _EPOCHS,
         }
         for key, field in self.fields.items():
