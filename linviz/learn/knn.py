@@ -1,4 +1,4 @@
-"""k nearest neighbours: an image gets the class that is commonest among the k most like it."""
+"""k nearest neighbours: an image gets the class that is most common among its k neighbours."""
 
 import numpy as np
 

@@ -25,7 +25,7 @@ def true_class(y: Ints) -> tuple[Ints, Ints]:
 
 
 def log_probabilities(scores: Floats) -> Floats:
-    """log p_j = s_j − log Σ_k exp(s_k), with the top score taken out so that exp stays finite."""
+    """log p_j = s_j − log Σ_k exp(s_k), after subtracting the top score to keep exp finite."""
     shifted = scores - scores.max(axis=-1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
 
@@ -42,7 +42,7 @@ class Softmax:
         return 0.0 - log_probabilities(scores)[true_class(y)]  # A bare minus would give −0.0.
 
     def gradient(self, scores: Floats, y: Ints) -> Floats:
-        """∂L_i/∂s_j = p_j, less 1 for the true class"""
+        """∂L_i/∂s_j = p_j for a wrong class, and p_y − 1 for the true one"""
         d_scores = probabilities(scores)
         d_scores[true_class(y)] -= 1
         return d_scores

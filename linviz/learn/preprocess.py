@@ -7,8 +7,8 @@ import numpy as np
 from linviz.learn.base.arrays import Array, Floats
 
 LEAST_DEVIATION = 1.0
-"""One grey level. A constant pixel would otherwise divide by zero, and a nearly constant one
-would turn a single lit pixel into a value of thousands."""
+"""Standardizing divides by at least one grey level. A pixel that never varies would otherwise be
+divided by zero, and one that hardly varies could become a value in the thousands."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,8 @@ from linviz.learn.losses import Loss, penalty, penalty_gradient
 
 @dataclass(frozen=True, eq=False)
 class Objective:
+    """What training minimizes, on one batch: the data loss plus the penalty."""
+
     data_loss: float
     penalty: float
     gradients: Parameters
@@ -46,9 +48,9 @@ def with_momentum(gradients: Parameters, velocity: Parameters, momentum: float) 
     return {name: momentum * velocity[name] + gradients[name] for name in gradients}
 
 
-def cosine_decay(lr: float, step: int, steps: int) -> float:
+def cosine_decay(lr: float, steps_done: int, steps: int) -> float:
     """A learning rate that falls from `lr` to zero along half a cosine."""
-    return lr * (1 + math.cos(math.pi * step / steps)) / 2
+    return lr * (1 + math.cos(math.pi * steps_done / steps)) / 2
 
 
 def minibatches(rows: Ints, size: int, random: np.random.RandomState) -> Iterator[Ints]:

@@ -1,4 +1,4 @@
-"""Names for the kinds of array that linviz passes around, and a way to walk them in pieces."""
+"""Names for the kinds of array that linviz passes around, and two ways to pick rows of them."""
 
 from typing import Any
 

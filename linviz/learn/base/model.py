@@ -36,7 +36,7 @@ class Model(ABC):
     @property
     @abstractmethod
     def templates(self) -> Floats:
-        """The rows of weights that meet the input directly, each of which can be drawn."""
+        """The weights that multiply the input, as rows of D numbers. Each is drawn as an image."""
 
     @property
     def size(self) -> int:

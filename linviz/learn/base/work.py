@@ -24,7 +24,7 @@ class Cancelled(BaseException):
 
 
 def silent(fraction: float, text: str) -> None:
-    """The report of a caller who does not watch."""
+    """A `Report` that does nothing."""
 
 
 def stage(report: Report, start: float, end: float, label: str = "") -> Report:
@@ -64,7 +64,7 @@ def in_parallel(
 def _a_few_ahead(
     pool: ThreadPoolExecutor, work: Callable[[T], R], items: Sequence[T]
 ) -> Iterator[Future[R]]:
-    """Submit only a little ahead of the reader, so that cancelling leaves little to wait for."""
+    """Keep only a few items queued, so that cancelling leaves little to wait for."""
     queue: deque[Future[R]] = deque()
     for item in items:
         queue.append(pool.submit(work, item))

@@ -31,7 +31,7 @@ def is_cifar10(dataset: Dataset) -> bool:
 
 
 def reproduce(dataset: Dataset, report: Report) -> Iterator[Reproduced]:
-    """Gives the quick figures first."""
+    """Each figure as it is computed, the quickest first."""
     small = make_problem(dataset, SplitSettings(5_000, 0, 500, ordered=True))
     found = held_out_score(Knn(1, "l2"), small, "test", stage(report, 0, 0.03))
     yield Reproduced("small", found.accuracy, uses_test=True)

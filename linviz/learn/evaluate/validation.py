@@ -77,7 +77,7 @@ class KCurve:
     metric: str
     ks: tuple[int, ...]
     folds: Floats
-    """Folds × ks. On the validation set there is one row."""
+    """The accuracies: a row for each fold, a column for each k. Without folds there is one row."""
 
     @property
     def mean(self) -> Floats:
@@ -112,7 +112,7 @@ def validation_curve(
 def training_curve(
     problem: Problem, metric: str, ks: Sequence[int], report: Report = silent
 ) -> KCurve:
-    """On training images, each of which finds itself: the curve that makes k = 1 look perfect."""
+    """Accuracy on training images. Each is its own nearest neighbour, so k = 1 looks perfect."""
     return _curve_on(problem, evenly(problem.split.train, TRAIN_SAMPLE), metric, ks, report)
 
 
@@ -132,6 +132,6 @@ def cross_validation_curve(
 
 
 def best_choice(curves: Sequence[KCurve]) -> tuple[KCurve, int]:
-    """The curve and the position on it with the best mean; of equals, the smallest k."""
+    """The curve, and the position on it, with the best mean accuracy. Ties go to the lowest k."""
     choices = [(curve, position) for curve in curves for position in range(len(curve.ks))]
     return max(choices, key=lambda c: (round(float(c[0].mean[c[1]]), 12), -c[0].ks[c[1]]))

@@ -1,4 +1,4 @@
-"""A batch that preprocesses the few rows of W instead of the hundreds of images.
+"""Preprocessing folded into W: applied to its few rows, instead of to hundreds of images.
 
 W·((raw − mean) / scale) = (W / scale)·raw − (W / scale)·mean, so the images need only be
 converted to floats. In a matrix product, `FoldedBatch(raw, scaler)` equals `scaler.apply(raw)`.
@@ -15,8 +15,10 @@ from linviz.learn.preprocess import Scaler
 
 @cache
 def _strip_width(width: int) -> int:
-    """BLAS copies a large matrix before it multiplies it, and with only a few classes the copy
-    costs as much as the product. It does not copy small ones, so the columns are cut into strips.
+    """How many columns of the batch to multiply at a time.
+
+    BLAS copies a large matrix before it multiplies it, and with only a few classes the copy costs
+    as much as the product. It does not copy small ones, so the batch is cut into narrow strips.
     """
     return next((strip for strip in range(300, 99, -1) if width % strip == 0), width)
 

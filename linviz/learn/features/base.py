@@ -18,13 +18,14 @@ from linviz.learn.base.work import Report, in_parallel, silent
 @dataclass(frozen=True, eq=False)
 class Representation(ABC):
     name: ClassVar[str]
+    """What `--features` and saved files call it."""
 
     shape: Shape
     """The shape of the images that it takes."""
 
     @classmethod
     def fit(cls, images: Bytes, train: Ints, seed: int, report: Report) -> Self:
-        """Learn whatever there is to learn, from the rows `train` alone."""
+        """Make the representation. One that learns may use only `images[train]`."""
         _, height, width, channels = images.shape
         return cls((height, width, channels))
 
@@ -55,7 +56,7 @@ class Representation(ABC):
         return vectors
 
     def by_place(self, amounts: Floats) -> Floats:
-        """N × D amounts, added up by where in the image they arise: N × rows × columns."""
+        """Sum one amount per feature (N × D) into a map of the image: N × rows × columns."""
         return amounts.reshape(-1, *self.layout).sum(axis=-1)
 
     def arrays(self) -> dict[str, Array]:
@@ -68,6 +69,9 @@ def to_bytes(values: Floats) -> Bytes:
 
 
 def pooling(cells: int, length: int) -> Floats:
-    """Cells × length weights that share each position between the two nearest cell centres."""
+    """A matrix, cells × length, that pools a line of values into fewer cells.
+
+    Each value is shared between the two cells whose centres are nearest to it.
+    """
     position = np.clip((np.arange(length) + 0.5) * cells / length - 0.5, 0, cells - 1)
     return np.maximum(0, 1 - np.abs(position - np.arange(cells)[:, None])).astype(np.float32)

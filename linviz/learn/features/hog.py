@@ -14,7 +14,7 @@ _CORNERS = ((0, 0), (0, 1), (1, 0), (1, 1))
 
 
 def _soft_bins(position: Floats, amount: Floats, bins: int) -> Floats:
-    """Share each amount between the two nearest of `bins` places on a circle: … × bins."""
+    """Share each amount between the two bins nearest to its position. The bins wrap around."""
     below = np.floor(position)
     upper = (amount * (position - below)).ravel()
     lower = below.astype(np.intp).ravel() % bins

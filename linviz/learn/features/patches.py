@@ -18,12 +18,14 @@ SIDE = 6
 CENTROIDS = 400
 REGIONS = 3
 _STRIDE = 2
-_LARGEST = 40
-"""Larger images are averaged down first, so that a patch covers a like share of the object."""
+_LARGEST_SIDE = 40
+"""Larger images are averaged down first, so that a patch covers a similar part of the object."""
 _SAMPLES = 100_000
 _ROUNDS = 10
 _THRESHOLD = 0.5
+"""A weaker match between a patch and a centroid counts as none."""
 _GAIN = 90.0
+"""Stretches the features over the range of a byte."""
 
 
 def _windows(images: Bytes) -> Floats:
@@ -31,7 +33,7 @@ def _windows(images: Bytes) -> Floats:
     pixels: Floats = images.astype(np.float32)
     for axis in (1, 2):
         length = pixels.shape[axis]
-        if length > _LARGEST:
+        if length > _LARGEST_SIDE:
             shrink = pooling(32, length)
             shrink /= shrink.sum(axis=1, keepdims=True)
             pixels = np.moveaxis(np.tensordot(shrink, pixels, (1, axis)), 0, axis)
@@ -40,7 +42,7 @@ def _windows(images: Bytes) -> Floats:
 
 
 def _normalized(patches: Floats) -> Floats:
-    """Take each row's own brightness and contrast out."""
+    """Give each patch, a row, a mean of 0 and about the same contrast."""
     patches = patches - patches.mean(axis=1, keepdims=True)
     patches /= np.sqrt(np.vecdot(patches, patches) / patches.shape[1] + 10)[:, None]
     return patches
@@ -54,7 +56,7 @@ def _k_means(points: Floats, random: np.random.RandomState, report: Report) -> F
     """Centroids of length 1, each the direction of the points that match it best."""
     centroids = _unit(random.standard_normal((CENTROIDS, points.shape[1])).astype(np.float32))
 
-    def pull(piece: slice) -> Floats:
+    def member_sums(piece: slice) -> Floats:
         match = points[piece] @ centroids.T
         rows, best = np.arange(len(match)), match.argmax(axis=1)
         members = np.zeros_like(match)
@@ -63,8 +65,8 @@ def _k_means(points: Floats, random: np.random.RandomState, report: Report) -> F
 
     for done in range(_ROUNDS):
         report(0.3 + 0.7 * done / _ROUNDS, "Learning patches")
-        pulls = in_parallel(pull, pieces(len(points), CENTROIDS))
-        centroids = _unit(centroids + np.sum(pulls, axis=0))
+        sums = in_parallel(member_sums, pieces(len(points), CENTROIDS))
+        centroids = _unit(centroids + np.sum(sums, axis=0))
     return centroids
 
 
@@ -105,7 +107,7 @@ class Patches(Representation):
 
     @cached_property
     def _filters(self) -> tuple[Floats, Floats]:
-        """Whitening and matching as one product, and what a match must exceed."""
+        """One matrix that whitens a patch and matches it to each centroid, and the thresholds."""
         filters = self.whitening @ self.centroids.T
         return filters, self.centre @ filters + np.float32(_THRESHOLD)
 
@@ -114,11 +116,11 @@ class Patches(Representation):
         count, rows, columns = windows.shape[:3]
         regions = np.kron(pooling(REGIONS, rows), pooling(REGIONS, columns))
         regions /= np.maximum(regions.sum(axis=1, keepdims=True), 1)
-        filters, floor = self._filters
-        pooled = np.empty((count, REGIONS**2, len(floor)), np.float32)
-        for piece in pieces(count, rows * columns * len(floor)):
+        filters, thresholds = self._filters
+        pooled = np.empty((count, REGIONS**2, len(thresholds)), np.float32)
+        for piece in pieces(count, rows * columns * len(thresholds)):
             match = _normalized(windows[piece].reshape(-1, len(filters))) @ filters
-            match -= floor
+            match -= thresholds
             np.maximum(match, 0, out=match)
-            pooled[piece] = regions @ match.reshape(-1, rows * columns, len(floor))
+            pooled[piece] = regions @ match.reshape(-1, rows * columns, len(thresholds))
         return to_bytes(_GAIN * np.sqrt(pooled.reshape(count, -1)))

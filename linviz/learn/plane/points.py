@@ -1,4 +1,4 @@
-"""The plane's sets of points, and the terms that a classifier can be given for them."""
+"""The plane's sets of points, and the features (terms) that can be made of their coordinates."""
 
 import numpy as np
 
@@ -15,6 +15,7 @@ _PER_CLASS = 24
 
 
 def snap(points: Floats) -> Floats:
+    """Move points inside the plane, and round them to hundredths."""
     return np.rint(np.clip(points, -EXTENT, EXTENT) * STEPS_PER_UNIT) / STEPS_PER_UNIT
 
 

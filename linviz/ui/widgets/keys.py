@@ -16,14 +16,14 @@ def _width(words: str) -> int:
     return QFontMetrics(theme.font(12)).horizontalAdvance(words) + 2
 
 
-class _Key(QWidget):
+class _PaintedKey(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
 
 @guarded
-class ColourKey(_Key):
+class ColourKey(_PaintedKey):
     def __init__(self) -> None:
         super().__init__()
         self._ramp: Bytes | None = None
@@ -53,7 +53,7 @@ class ColourKey(_Key):
 
 
 @guarded
-class Legend(_Key):
+class Legend(_PaintedKey):
     def __init__(self) -> None:
         super().__init__()
         self.entries: Sequence[tuple[str, str, bool]] = ()

@@ -1,4 +1,8 @@
-"""What the L1 and the L2 search share: bound, measure the promising, rule out the rest."""
+"""What the L1 and the L2 search share.
+
+Both find a cheap lower bound on every distance, and measure the images with the lowest bounds
+exactly. Any image whose bound exceeds the kth of those distances cannot be a neighbour.
+"""
 
 from abc import ABC, abstractmethod
 

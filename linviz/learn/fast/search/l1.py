@@ -17,7 +17,7 @@ _COARSEST = 64
 """Blocks double in size until an image has at most this many values."""
 _TILE = 1024
 _USELESS_ABOVE = 0.9
-"""If a level keeps this share of a sample of the images, it is not worth its cost."""
+"""A level is skipped if, on a sample, more than this share of the images get past it."""
 
 
 def _sum_type(count: int) -> type[np.uint16] | type[np.uint32]:
@@ -54,13 +54,18 @@ def _halve(sums: Array) -> Array:
 
 @dataclass(frozen=True)
 class _Level:
+    """The training images at one block size. `area` is the number of pixels in a block."""
+
     area: int
     means: Bytes
     """Each block's sum divided by `area`, rounded down."""
     sums: Ints
 
     def bound(self, maxima: Ints, sums: Ints, query: Bytes) -> Ints:
-        """Rounding down moved each difference of block sums by less than `area`."""
+        """A lower bound on each distance, from `maxima`: Σ max(image's mean, query's mean).
+
+        The means were rounded down, so up to `area` − 1 is taken off for each block.
+        """
         between_means = 2 * maxima - sums - int(query.sum())
         return self.area * between_means - (self.area - 1) * len(query)
 
@@ -116,7 +121,7 @@ class L1Index(Index):
     def _candidates(self, queries: Bytes, k: int) -> list[Candidates]:
         pyramid = [means for _, means in self._pyramid(queries)]
         return [
-            self._one(query, [means[row] for means in pyramid], k)
+            self._candidates_for(query, [means[row] for means in pyramid], k)
             for row, query in enumerate(queries)
         ]
 
@@ -131,10 +136,10 @@ class L1Index(Index):
             greater.sum(axis=1, dtype=maxima.dtype, out=maxima[piece])
         return level.bound(maxima.ravel()[: len(level.sums)].astype(np.int64), level.sums, query)
 
-    def _one(self, query: Bytes, means: list[Bytes], k: int) -> Candidates:
+    def _candidates_for(self, query: Bytes, means: list[Bytes], k: int) -> Candidates:
         coarse = self._coarse_bounds(means[0])
         finer = list(zip(self._levels[1:], means[1:], strict=True))
-        # The kth best of a few promising images is a limit that the kth best of all cannot exceed.
+        # Measure a few promising images. The true kth distance is at most the kth of theirs.
         first = _about_smallest(coarse, 10 * k + 100)
         for level, mean in finer:
             bounds = level.bounds(first, mean)

@@ -16,7 +16,7 @@ from linviz.learn.fast.search.index import Candidates, Index
 _DIRECTIONS = 254
 _SAMPLE = 2_000
 _SLACK = 5e-4
-"""The share of a squared length given away to float32 rounding, whose errors are near 1e-6."""
+"""Bounds are loosened by this share of a squared length, to cover float32 errors near 1e-6."""
 _MOST_MEASURED = 1 / 40
 """Measuring a larger share of the images one by one costs more than the full matrix product."""
 _BOUNDS_AT_ONCE = 1 << 23
@@ -27,7 +27,7 @@ def _squared_lengths(rows: Floats) -> Floats:
 
 
 def _principal_directions(sample: Floats) -> Floats:
-    """D × R orthonormal columns near the leading directions. Any would give exact results."""
+    """D × R orthonormal columns near the leading directions. Poorer ones only cost time."""
     count = max(1, min(_DIRECTIONS, sample.shape[1] // 4, len(sample)))
     guess = sample.T @ np.linalg.qr(sample @ sample[:: len(sample) // count][:count].T).Q
     return np.linalg.qr(guess.astype(np.float64)).Q.astype(np.float32)
@@ -74,8 +74,8 @@ class L2Index(Index):
         return np.column_stack([along, remainder, length * (1 - _SLACK)])
 
     def _candidates(self, queries: Bytes, k: int) -> list[Candidates]:
-        """All steps take the whole block at once: many small NumPy calls would keep the workers
-        waiting for one another.
+        """Each step handles all the queries at once, because many small NumPy calls would keep
+        the threads waiting for Python's global lock.
         """
         centred, count = self._centred(queries), len(self._train)
         summaries = self._summaries(centred)
@@ -108,7 +108,7 @@ class L2Index(Index):
         return first, measured, left
 
     def _tighten(self, centred: Floats, bounds: Floats) -> None:
-        """Brute force in float32, for noise-like images: only rounding is left to refine."""
+        """Replace the bounds by float32 distances, when they rule out too little, as on noise."""
         doubled = -2 * centred
         for piece in pieces(len(self._train), centred.shape[1], 1 << 21):
             rows = self._centred(self._vectors[self._train[piece]])

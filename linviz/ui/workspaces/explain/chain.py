@@ -1,4 +1,4 @@
-"""The pane around the chain, with the choice of scores and the controls that move them."""
+"""The pane that holds `ChainView`, with the controls that choose and move its scores."""
 
 from linviz.state.explain import LECTURE_CLASSES
 from linviz.state.session import Session

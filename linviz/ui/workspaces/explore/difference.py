@@ -1,4 +1,4 @@
-"""Floats beside a neighbour, and shows what its distance is made of."""
+"""A card that appears beside a neighbour, and shows where it differs from the query."""
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QPaintEvent

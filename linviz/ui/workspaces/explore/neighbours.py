@@ -118,7 +118,7 @@ class NeighboursPane(Pane):
             self.subtitle.say("the unchanged image is still the nearest", "accent")
 
     def _neighbour(self, at: int) -> int | None:
-        """The tile's image. The unchanged query, which comes first while it is changed, is None."""
+        """A tile's image index, or None for the tile that shows a changed query's original."""
         assert self._answer is not None
         rank = at - bool(self._answer.query.changes)
         return None if rank < 0 else int(self._answer.neighbours.indices[rank])

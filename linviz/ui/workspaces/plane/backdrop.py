@@ -10,8 +10,8 @@ from linviz.state.plane import TIE, PlaneState
 from linviz.ui.widgets import paint, theme
 
 _CURVED_CELLS = 80**2
-_KNN_WORK = 700_000
-"""Distances for one picture of kNN's regions: few enough to follow a drag."""
+_KNN_DISTANCES = 700_000
+"""How many distances one picture of kNN's regions may cost: few enough to follow a drag."""
 _AT_REST = 8
 """How many times as many samples a picture gets when nothing is moving."""
 _Hint = QPainter.RenderHint
@@ -24,10 +24,10 @@ class Backdrop:
         self._size, self._unit, options = size, unit, state.options
         self._areas: list[tuple[int, list[QPointF]]] = []
         self._lines: list[tuple[int, int, list[QLineF]]] = []
-        """A class, the lead that it has along the lines, and the lines."""
+        """(class, lead, lines): where the class leads by 0, its boundary, or by 1, its margin."""
         detail = 1 if moving else _AT_REST
         if options.method == "knn":
-            self._sample(detail * min(130**2, _KNN_WORK // len(state.points)))
+            self._sample(detail * min(130**2, _KNN_DISTANCES // len(state.points)))
             winners = state.knn_regions(*self._grid())
         elif options.terms == "plain":
             self._sample(_AT_REST * _CURVED_CELLS)

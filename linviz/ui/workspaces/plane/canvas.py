@@ -19,7 +19,7 @@ _TIP = (
     "adds a point or picks one up and puts it down, and Delete removes one."
 )
 _Grip = tuple[str, int]
-"""`point`, `weights` or `bias`, and which."""
+"""Something that can be dragged: ("point", index), ("weights", class) or ("bias", class)."""
 
 
 @guarded
@@ -37,6 +37,7 @@ class PlaneCanvas(QWidget):
         self._rest.timeout.connect(self._sharpen)
 
     def _sharpen(self) -> None:
+        """Redraw the regions in full detail, now that nothing moves."""
         if self._backdrop and self.isVisible():
             size = self._frame().size().toSize()
             self._backdrop = self._backdrop[0], Backdrop(self._state, size, self._unit(), False)
@@ -52,6 +53,7 @@ class PlaneCanvas(QWidget):
         return QRectF(0, 0, max(20, self.width() - strip), max(20, self.height()))
 
     def _unit(self) -> float:
+        """Screen pixels for one unit of the plane."""
         return min(self._frame().width(), self._frame().height()) / (2.12 * EXTENT)
 
     def to_screen(self, place: Floats) -> QPointF:
@@ -117,7 +119,7 @@ class PlaneCanvas(QWidget):
             painter.drawImage(spot - QPointF(half, half), image)
 
     def _grip_at(self, spot: QPointF) -> _Grip | None:
-        """Of arrows that lie on top of each other, that of the class being added comes first."""
+        """What can be dragged here. Where arrow tips overlap, the class being added wins."""
         tips = {grip: QLineF(tip, spot).length() for grip, (_, tip) in self.arrows().items()}
         near = [grip for grip, gap in tips.items() if gap <= theme.px(11) and not self._by_keys]
         if near:

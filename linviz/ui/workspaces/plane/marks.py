@@ -10,12 +10,15 @@ from linviz.ui.widgets import paint, theme
 
 MARK_SIGNS = "●■▲◆▼"
 _POLYGONS = {1: (4, 0.125, 1.2), 2: (3, 0.75, 1.35), 3: (4, 0, 1.3), 4: (3, 0.25, 1.35)}
-"""Corners, the turn at which the first lies, and a size that looks like the circle's."""
+"""By class: the number of corners, the first one's angle in turns, and a factor on the radius."""
 
 
 @lru_cache(maxsize=64)
 def stamp(label: int, ringed: bool, radius: float, ratio: float, _ground: int) -> QImage:
-    """A point's mark, drawn once for all the points that share it. A ring marks a mistake."""
+    """A point's mark, drawn once for all the points that share it. A ring marks a mistake.
+
+    `_ground` only keys the cache, so that a new theme gets new marks.
+    """
     side = 2 * math.ceil((2 * radius + 1) * ratio)
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(0)
@@ -38,7 +41,7 @@ def stamp(label: int, ringed: bool, radius: float, ratio: float, _ground: int) -
 
 
 def draw_arrow(painter: QPainter, tail: QPointF, tip: QPointF, label: int, name: str) -> None:
-    """With a knob at its tip that can be dragged."""
+    """An arrow with a lettered knob at its tip, by which it is dragged."""
     colour, line = f"series{label}", QLineF(tip, tail)
     painter.setPen(paint.pen(colour, theme.px(2.5)))
     painter.drawLine(line)

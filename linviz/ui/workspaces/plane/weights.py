@@ -14,7 +14,7 @@ from linviz.ui.widgets.layouts import column, group, scrolling
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.plane.marks import MARK_SIGNS
 
-_UNITS = 20
+_TICKS_PER_UNIT = 20
 
 
 class WeightsPane(Pane):
@@ -28,7 +28,7 @@ class WeightsPane(Pane):
         self.watch(session.plane.changed)
 
     def _set(self, row: int, at: int, value: int) -> None:
-        self.session.plane.set_parameters(row, {at: value / _UNITS})
+        self.session.plane.set_parameters(row, {at: value / _TICKS_PER_UNIT})
 
     def _lay_out(self, classes: int, terms: tuple[str, ...]) -> None:
         grid, self.cells = QGridLayout(), {}
@@ -57,7 +57,7 @@ class WeightsPane(Pane):
         steps = f"step {plane.steps:,}" if plane.steps else "set them, or press Train"
         self.subtitle.say(steps if linear else "kNN has no weights")
         table = plane.table
-        reach = _UNITS * max(4, int(np.ceil(np.abs(table).max())))
+        reach = _TICKS_PER_UNIT * max(4, int(np.ceil(np.abs(table).max())))
         for (row, at), (slider, value) in self.cells.items():
-            slider.show_value(round(table[row, at] * _UNITS), -reach, reach)
+            slider.show_value(round(table[row, at] * _TICKS_PER_UNIT), -reach, reach)
             value.say(f"  {(*terms, 'b')[at]} {number(table[row, at])}", "text")
