@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from linviz.files.own_files import marked
 from linviz.files.safety import writing
 from linviz.learn.base.arrays import Array, Bytes
 from linviz.learn.data.dataset import PARTS, Dataset
@@ -107,4 +108,4 @@ def write_gif(path: Path, frames: Iterable[Bytes], milliseconds: Sequence[int]) 
 
 def write_bytes(path: Path, data: bytes) -> None:
     with writing(path) as file:
-        file.write(data)
+        file.write(marked(data))

@@ -11,7 +11,7 @@ from linviz.files import cache
 from linviz.files.places import resource
 from linviz.files.readers import read_dataset
 from linviz.files.remote.catalogue import BUNDLED, REMOTES, known_name
-from linviz.files.remote.download import download, missing_files
+from linviz.files.remote.download import download, download_folder, missing_files
 from linviz.learn.base.arrays import Bytes
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, silent, stage
@@ -56,12 +56,23 @@ class Location:
 
 def _open_remote(name: str, side: int | None, report: Report) -> Dataset:
     remote = REMOTES[name]
+    downloaded = (download_folder(name) / file.name for file in remote.files)
+    sources = tuple(map(os.path.abspath, (*downloaded, cache.cached_path("datasets", name))))
     if side is None and (kept := cache.load("datasets", name)):
         classes = tuple(kept["classes"].tolist())
-        return Dataset(remote.title, kept["images"], kept["labels"], classes, kept["origin"])
+        return Dataset(
+            remote.title,
+            kept["images"],
+            kept["labels"],
+            classes,
+            kept["origin"],
+            source_files=sources,
+        )
     folder = download(name, stage(report, 0, 0.85))
     dataset = read_dataset(folder / remote.files[0].name, side, stage(report, 0.85, 1))
-    dataset = replace(dataset, name=remote.title, classes=remote.classes or dataset.classes)
+    dataset = replace(
+        dataset, name=remote.title, classes=remote.classes or dataset.classes, source_files=sources
+    )
     if side is None:
         arrays = {"images": dataset.images, "labels": dataset.labels, "origin": dataset.origin}
         cache.store(

@@ -1,4 +1,5 @@
 import csv
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -6,6 +7,9 @@ import pytest
 from PIL import Image
 from PySide6.QtWidgets import QApplication, QComboBox, QMenu
 
+from linviz.files.readers import read_dataset
+from linviz.ui.app.exporting import DATA_EXPORTS, Exporter
+from tests.files.builders import photo_tree
 from tests.ui.user import Key
 
 
@@ -108,3 +112,27 @@ def test_a_students_matrix_shows_its_templates_and_accuracy(user, tmp_path, clot
     guess = ((held - centre) @ matrix[:-1] + matrix[-1]).argmax(axis=1)
     assert user.session.training.run.validation_accuracy == (guess == data["y_val"]).mean()
     assert user.pane("Templates").tiles.count == 10
+
+
+def test_exports_neither_replace_nor_join_the_open_set(start, tmp_path):
+    folder = tmp_path / "pets"
+    photo_tree(folder, [f"{name}/{n}.png" for name in "ab" for n in range(8)])
+    user, before, photo = start(place=folder), read_dataset(folder), folder / "a" / "0.png"
+    user.train()
+    user.click_cell(user.browser.grid, 0)
+    exporter, pane = Exporter(user.window.picker), user.pane("Templates")
+    exports = {
+        name: partial(exporter.data, user.session, k) for k, (_, name, _) in DATA_EXPORTS.items()
+    }
+    exports["pane.png"] = partial(exporter.picture, pane, "png")
+    errors = []
+    user.session.failed.connect(errors.append)
+    for name, export_it in exports.items():
+        for target in (photo, folder / "b" / name):
+            user.will_pick(target)
+            export_it()
+            user.settle()
+        assert target.exists()
+    assert ["data set itself" in str(error) for error in errors] == [True] * len(exports)
+    after = read_dataset(folder)
+    assert (after.fingerprint, after.skipped) == (before.fingerprint, ())

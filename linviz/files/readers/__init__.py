@@ -2,13 +2,15 @@
 
 import os
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from linviz.files import limits, picture
 from linviz.files.readers import cifar, idx, npz, photos, table
-from linviz.files.readers.base import Reader
+from linviz.files.readers.base import Contents, Reader
+from linviz.files.readers.choice import READERS, choose_files, without_exports
 from linviz.files.readers.labels import to_classes
 from linviz.files.readers.listing import (
     ARCHIVES,
@@ -25,28 +27,7 @@ from linviz.learn.base.errors import require_number
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.dataset import TRAIN, Dataset
 
-READERS = (cifar.READER, idx.READER, photos.READER, npz.READER, table.READER)
-"""In order of precedence, for a folder that holds files of several kinds."""
-
 _KNOWN_FORMATS = "linviz reads CIFAR, IDX, npz, CSV, and pictures in a folder for each class"
-
-
-def _choose_reader(
-    listing: FileListing, readers: tuple[Reader, ...]
-) -> tuple[Reader, list[FileEntry]] | None:
-    """The first reader that recognizes some of the files, and those files."""
-    matches = [
-        (r, entries)
-        for r in readers
-        if (entries := [e for e in listing.entries if r.recognizes(e)])
-    ]
-    if (
-        len(matches) > 1
-        and matches[0][0] is photos.READER
-        and len({e.segments[:-1] for e in matches[0][1]}) == 1
-    ):
-        return matches[1]  # One folder of pictures is no data set if another format is there too.
-    return matches[0] if matches else None
 
 
 def _locate(
@@ -66,8 +47,9 @@ def _locate(
     else:
         entry = file_entry(path, (printable(path.name),))
         alone = FileListing(printable(path.name.removesuffix(".gz").rsplit(".", 1)[0]), [entry], [])
-        if match := _choose_reader(alone, (npz.READER, table.READER)):
-            return alone, *match
+        for reader in (npz.READER, table.READER):
+            if reader.recognizes(entry):
+                return alone, reader, [entry]
         if idx.READER.recognizes(entry) or cifar.is_official_file(entry):
             listing = list_folder(path.parent, report, recursive=False, chosen=name)
             readers = (idx.READER,) if idx.READER.recognizes(entry) else (cifar.READER,)
@@ -77,10 +59,25 @@ def _locate(
             raise BadFileError("it is an experiment, not a data set. Open it in the window")
         else:
             raise BadFileError(f"it is not a kind of file that holds a data set. {_KNOWN_FORMATS}")
-    match = _choose_reader(listing, readers)
+    listing = without_exports(listing)
+    match, passed_over = choose_files(listing, readers)
     if match is None:
         raise BadFileError(f"no data set was found there. {_KNOWN_FORMATS}")
-    return listing, *match
+    return replace(listing, other_sets=tuple(passed_over)), *match
+
+
+def _source_files(
+    listing: FileListing, reader: Reader, recognized: list[FileEntry], contents: Contents
+) -> tuple[str, ...]:
+    if listing.archive:
+        return (listing.archive,)
+    paths = {entry.path for entry in recognized}
+    if reader is cifar.READER:
+        paths |= {entry.path for entry in listing.entries if cifar.is_official_file(entry)}
+    elif reader is photos.READER:  # A picture in a class folder is read whatever its suffix.
+        read = set(contents.file_names)
+        paths |= {e.path for e in listing.entries if e.path not in paths and str(e) in read}
+    return tuple(sorted(paths))
 
 
 def read_dataset(path: Path, side: int | None = None, report: Report = silent) -> Dataset:
@@ -104,6 +101,7 @@ def read_dataset(path: Path, side: int | None = None, report: Report = silent) -
             classes=classes,
             origin=origin if TRAIN in origin else np.zeros_like(origin),
             file_names=contents.file_names,
-            skipped=contents.skipped,
+            skipped=(*contents.skipped, *listing.other_sets),
             file_hashes=contents.file_hashes,
+            source_files=_source_files(listing, reader, recognized, contents),
         )

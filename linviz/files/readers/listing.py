@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, cast
@@ -52,6 +52,8 @@ class FileEntry:
     """The folder names and the file name, relative to the listed folder or archive."""
     size: int
     open: Callable[[], IO[bytes]]
+    path: str = ""
+    """Where it is on the disk. Empty for a file in an archive."""
 
     @property
     def name(self) -> str:
@@ -86,6 +88,10 @@ class FileListing:
     skipped: list[Skipped]
     chosen: str = ""
     """If the user opened one file of the set instead of its folder, that name in lower case."""
+    archive: str = ""
+    """The path of the archive that holds the files, if one does."""
+    other_sets: tuple[Skipped, ...] = ()
+    """Data sets among the files that were passed over."""
 
 
 def _is_hidden_or_system(name: str) -> bool:
@@ -93,7 +99,7 @@ def _is_hidden_or_system(name: str) -> bool:
 
 
 def file_entry(path: str | Path, segments: tuple[str, ...]) -> FileEntry:
-    return FileEntry(segments, os.path.getsize(path), lambda: open(path, "rb"))
+    return FileEntry(segments, os.path.getsize(path), lambda: open(path, "rb"), str(path))
 
 
 def list_folder(
@@ -188,7 +194,7 @@ def _tar_entries(
                 copy = folder / str(len(entries))  # The member's own path could be unsafe.
                 with copy.open("wb") as target:
                     shutil.copyfileobj(cast(IO[bytes], archive.extractfile(member)), target)
-                entries.append(file_entry(copy, segments))
+                entries.append(replace(file_entry(copy, segments), path=""))
             elif segments and not member.isdir():
                 skipped.append(Skipped("/".join(segments), "it is a link, not a file"))
         _check_tar_end(cast(IO[bytes], archive.fileobj), packed)
@@ -201,4 +207,4 @@ def list_archive(path: Path, stack: ExitStack, report: Report) -> FileListing:
         (_zip_entries(path, stack), []) if suffix == ".zip" else _tar_entries(path, stack, report)
     )
     entries.sort(key=lambda entry: entry.segments)
-    return FileListing(printable(path.name[: -len(suffix)]), entries, skipped)
+    return FileListing(printable(path.name[: -len(suffix)]), entries, skipped, archive=str(path))

@@ -1,6 +1,7 @@
 """npz files in the Keras and MedMNIST layouts, or with plain x and y."""
 
 import re
+from typing import IO
 from zipfile import ZipFile
 
 from linviz.files.npy import Npz
@@ -30,6 +31,11 @@ def _by_part(names: list[str], words: set[str]) -> dict[int, str]:
 
 def holds_images(names: list[str]) -> bool:
     return bool(_by_part(names, _IMAGES))
+
+
+def lacks_images(stream: IO[bytes]) -> bool:
+    with ZipFile(stream) as archive:
+        return not holds_images(Npz(archive).names)
 
 
 def _class_names(arrays: Npz) -> list[str]:

@@ -24,7 +24,7 @@ from linviz.files.readers.table_layout import (
 )
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.arrays import Floats
-from linviz.learn.base.work import Report, stage
+from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.dataset import TRAIN, Skipped
 
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
@@ -134,6 +134,19 @@ def _by_part(tables: list[FileEntry]) -> tuple[list[tuple[int, FileEntry]], list
     others = [entry for entry in tables if entry not in parts.values()]
     reason = "its name has no train, val or test in it"
     return sorted(parts.items()), [Skipped(str(entry), reason) for entry in others]
+
+
+def is_one_set(tables: list[FileEntry]) -> bool:
+    """Whether these tables are laid out as one data set, judging by the first rows alone."""
+    try:
+        _, entry = _by_part(tables)[0][0]
+        with entry.unpacked() as stream:
+            text = io.TextIOWrapper(stream, "utf-8-sig", errors="replace", newline="")
+            rows = _rows(_lines(text, max(1, entry.size), silent))
+            find_layout([row for _, row in islice(rows, _SAMPLE_ROWS)])
+    except Exception:
+        return False
+    return True
 
 
 def _read(

@@ -9,10 +9,12 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtWidgets import QApplication, QMenu
 
 from linviz.files import exports
+from linviz.files.safety import check_target
 from linviz.files.weights import write_weights
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.evaluate.predictions import Trained
+from linviz.state.jobs import Job
 from linviz.state.session import Session
 from linviz.ui.app import animation
 from linviz.ui.app.dialogs import FilePicker
@@ -119,9 +121,15 @@ class Exporter:
         menu.popup(pane.export_button.mapToGlobal(pane.export_button.rect().bottomLeft()))
 
     def _save(self, session: Session, name: str, write: Write) -> None:
-        if path := self._picker.target("Export", name):
-            session.exporting.queue(
-                lambda job: write(path, job.report),
-                lambda _: session.told.emit(f"Saved {path.name}"),
-                f"Saving {path.name}",
-            )
+        path = self._picker.target("Export", name)
+        if path is None:
+            return
+        problem = session.data.problem
+
+        def save(job: Job) -> None:
+            check_target(path, problem.dataset if problem else None)
+            write(path, job.report)
+
+        session.exporting.queue(
+            save, lambda _: session.told.emit(f"Saved {path.name}"), f"Saving {path.name}"
+        )

@@ -1,0 +1,111 @@
+"""What linviz writes into a data folder leaves that set as it was."""
+
+import os
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import linviz
+from linviz.files import exports
+from linviz.files.readers import read_dataset
+from linviz.files.weights import write_weights
+from linviz.learn.data.split import SplitSettings, make_split
+from linviz.learn.evaluate.predictions import final_state
+from tests.files.builders import (
+    FIXTURES,
+    csv_text,
+    encoded,
+    idx_folder,
+    npz,
+    pack,
+    photo_tree,
+    pictures,
+    put,
+    refusal,
+)
+
+IMAGES, LABELS = pictures(30, (4, 4, 1))
+ROWS = [["label", *(f"pixel{n}" for n in range(16))]]
+ROWS += np.column_stack([LABELS, IMAGES.reshape(30, -1)]).tolist()
+SETS = {
+    "table": lambda folder: put(folder / "digits.csv", csv_text(ROWS)),
+    "tables": lambda folder: [put(folder / f"{n}.csv", csv_text(ROWS)) for n in ("train", "test")],
+    "npz": lambda folder: npz(folder / "set.npz", x=IMAGES, y=LABELS),
+    "idx": idx_folder,
+    "photos": lambda folder: photo_tree(folder, [f"{c}/{n}.png" for c in "ab" for n in range(6)]),
+}
+
+
+def convert(path, count=5):
+    source = npz(path.with_name("source.npz"), x=IMAGES, y=LABELS)
+    dataset = read_dataset(source)
+    source.unlink()
+    exports.write_dataset(path, dataset, make_split(dataset, SplitSettings(count, 0, 0)))
+    return path
+
+
+@pytest.fixture
+def exported(tmp_path):
+    """A folder with one file of each kind that linviz writes."""
+    model = linviz.train(linviz.load(npz(tmp_path / "a.npz", x=IMAGES, y=LABELS)), steps=2)
+    problem, trained, folder = model._loaded.problem, final_state(model._run), tmp_path / "out"
+    folder.mkdir()
+    convert(folder / "copy.npz")
+    write_weights(folder / "w.npz", trained.run, trained.model, problem.classes)
+    exports.write_curves(folder / "train_curves.csv", trained.run)
+    found = trained.predictions(problem, "validation")
+    exports.write_predictions(folder / "val.csv", problem.dataset, found)
+    noise = np.random.default_rng(0).integers(0, 256, (3, 20, 408, 3), np.uint8)
+    exports.write_gif(folder / "forming.gif", noise, [140, 140, 2500])
+    exports.write_bytes(folder / "pane.png", encoded(noise[0]))
+    assert np.array_equal(Image.open(folder / "pane.png"), noise[0])
+    shutil.copy(FIXTURES / "pane-unmarked.png", folder)
+    return folder
+
+
+@pytest.mark.parametrize("kind", SETS)
+def test_a_set_reads_the_same_with_exports_among_its_files(tmp_path, exported, kind):
+    folder = tmp_path / "set"
+    folder.mkdir()
+    SETS[kind](folder)
+    before = read_dataset(folder)
+    shutil.copytree(exported, folder, dirs_exist_ok=True)
+    for below in ("a", "results"):
+        copies = shutil.ignore_patterns("copy.npz")
+        shutil.copytree(exported, folder / below, ignore=copies, dirs_exist_ok=True)
+    for after in (read_dataset(folder), read_dataset(pack(folder, "zip"))):
+        assert (after.fingerprint, after.skipped) == (before.fingerprint, before.skipped)
+    assert read_dataset(folder).source_files == before.source_files
+    assert len(read_dataset(folder / "copy.npz")) == 5
+
+
+def test_a_converted_set_opens_where_there_is_no_other(exported):
+    assert len(read_dataset(exported)) == 5
+    put(exported / "notes.csv", "name,mark\nfirst try,3\n")
+    put(exported / "cover.png", encoded(IMAGES[0, ..., 0]))
+    npz(exported / "mine.npz", W=np.zeros((3, 16)))
+    assert len(read_dataset(exported)) == 5
+
+
+def test_a_converted_set_does_not_hide_a_damaged_one(exported):
+    put(exported / "digits.csv", csv_text([*ROWS, [1, *["#REF!"] * 16]]))
+    assert "line 32" in refusal(exported)
+
+
+def test_of_two_converted_sets_the_first_stays_the_set(tmp_path):
+    os.utime(convert(tmp_path / "z.npz", 9), (1, 1))
+    convert(tmp_path / "a.npz")
+    dataset = read_dataset(tmp_path)
+    assert (len(dataset), [skipped.path for skipped in dataset.skipped]) == (9, ["a.npz"])
+
+
+def test_pictures_that_only_resemble_exports_are_read(tmp_path):
+    pane = np.array(Image.open(FIXTURES / "pane-unmarked.png"))
+    pane[(pane == (0x1A, 0x20, 0x30)).all(axis=2)] = 0
+    put(tmp_path / "a" / "1.png", encoded(pane, dpi=(96, 96)))
+    frames = [Image.new("L", (408, 20), shade) for shade in (0, 99)]
+    moving = {"save_all": True, "append_images": frames[1:], "duration": 140, "loop": 0}
+    put(tmp_path / "b" / "1.gif", encoded(frames[0], "GIF", **moving))
+    assert len(read_dataset(tmp_path)) == 2
