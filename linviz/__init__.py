@@ -1,17 +1,5 @@
 """Nearest neighbours and linear classifiers on images. `__all__` is the public API."""
 
-from linviz.api import (
-    Data,
-    Model,
-    cross_validate,
-    knn,
-    load,
-    softmax_loss,
-    svm_loss,
-    train,
-)
-from linviz.learn.base.errors import LinvizError
-from linviz.learn.evaluate.scoring import Score
 from linviz.version import __version__
 
 __all__ = [
@@ -27,3 +15,22 @@ __all__ = [
     "svm_loss",
     "train",
 ]
+
+# The command line can handle Ctrl+C only once this file has run, so nothing slow is imported
+# here, not even `typing`. The API loads on first use.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from linviz.api import Data, Model, cross_validate, knn, load, softmax_loss, svm_loss, train
+    from linviz.learn.base.errors import LinvizError
+    from linviz.learn.evaluate.scoring import Score
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'linviz' has no attribute {name!r}")
+        from linviz import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

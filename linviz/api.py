@@ -1,23 +1,26 @@
 """The public Python API. See docs/command-line-and-api.md."""
 
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from linviz import api_arguments as plain
 from linviz import headless
 from linviz.files.experiments.experiment import save_experiment
+from linviz.files.safety import check_target
 from linviz.learn.base.arrays import Bytes, Floats, Ints
-from linviz.learn.base.errors import LinvizError, require_number
+from linviz.learn.base.errors import LinvizError as LinvizError
+from linviz.learn.base.errors import require_number
 from linviz.learn.base.work import Report, silent
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.evaluate.predictions import Knn, final_state, held_out_score
+from linviz.learn.evaluate.predictions import Knn, final_state
 from linviz.learn.evaluate.scoring import Score
 from linviz.learn.evaluate.validation import COURSE_KS
-from linviz.learn.losses import Loss, Softmax, Svm
+from linviz.learn.losses import Softmax, Svm
 from linviz.learn.runs.run import Run
 from linviz.learn.runs.settings import Settings
 
@@ -34,11 +37,14 @@ class Data:
 
     def images(self, split: str) -> Bytes:
         """The N × H × W × C bytes of "train", "validation" or "test"."""
-        return self._problem.dataset.images[self._problem.split.part(split)]
+        return self._problem.dataset.images[self._rows(split)]
 
     def labels(self, split: str) -> Ints:
         """Each image's index into `classes`."""
-        return self._problem.labels[self._problem.split.part(split)]
+        return self._problem.labels[self._rows(split)]
+
+    def _rows(self, split: str) -> Ints:
+        return self._problem.split.part(plain.word("split", split))
 
 
 class Model:
@@ -71,11 +77,24 @@ class Model:
         return self._run.history.batch_losses[0]
 
     def score(self, on: str = "validation") -> Score:
-        return held_out_score(self._trained, self._loaded.problem, on)
+        """Scoring on "test" counts as a look at the test set, in what `save` writes."""
+        return self._loaded.score(self._trained, plain.word("on", on))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an experiment file that the window can open."""
-        save_experiment(self._loaded.experiment(self._run), Path(path))
+        target = Path(os.path.expanduser(plain.path_text("path", path)))
+        check_target(target, self._loaded.problem.dataset)
+        save_experiment(self._loaded.experiment(self._run), target)
+
+
+def _loaded(data: object) -> headless.Loaded:
+    if not isinstance(data, Data):
+        raise plain.wrong("data", "what linviz.load returns", data)
+    return data._loaded
+
+
+def _numbers(**given: object) -> dict[str, Any]:
+    return {name: plain.number(name, value) for name, value in given.items()}
 
 
 def load(
@@ -91,27 +110,39 @@ def load(
     progress: Report = silent,
 ) -> Data:
     """Open a path, or a bundled or downloadable set by name, and split it."""
-    split = SplitSettings(train, val, test, seed, ordered)
-    return Data(headless.load(data, size, split, features, progress))
+    split = SplitSettings(
+        **_numbers(train=train, val=val, test=test, seed=seed),
+        ordered=plain.flag("ordered", ordered),
+    )
+    where, side = plain.path_text("data", data), plain.number("size", size)
+    features = plain.word("features", features)
+    return Data(headless.load(where, side, split, features, plain.report(progress)))
 
 
 def knn(
     data: Data, *, k: int = 7, metric: str = "l1", on: str = "validation", progress: Report = silent
 ) -> Score:
     """Classify the validation or the test images by their k nearest training images."""
-    return held_out_score(Knn(k, metric), data._problem, on, progress)
+    classifier = Knn(plain.number("k", k), plain.word("metric", metric))
+    return _loaded(data).score(classifier, plain.word("on", on), plain.report(progress))
 
 
 def cross_validate(
     data: Data,
     *,
     folds: int = 5,
-    ks: Sequence[int] = COURSE_KS,
-    metrics: Sequence[str] = ("l1", "l2"),
+    ks: int | Iterable[int] = COURSE_KS,
+    metrics: str | Iterable[str] = ("l1", "l2"),
     progress: Report = silent,
 ) -> dict[str, Any]:
     """kNN accuracy over folds of the training split, as `linviz cv --json` prints it."""
-    return headless.cross_validate(data._problem, folds, ks, metrics, progress)
+    return headless.cross_validate(
+        _loaded(data),
+        plain.number("folds", folds),
+        [plain.number("Each of ks", k) for k in plain.several("ks", ks)],
+        [plain.word("Each of metrics", metric) for metric in plain.several("metrics", metrics)],
+        plain.report(progress),
+    )
 
 
 def train(
@@ -133,25 +164,23 @@ def train(
 ) -> Model:
     """Train a linear classifier. None derives a value from the data. Divergence is an error."""
     settings = Settings(
-        loss, delta, reg, lr, epochs, steps, batch, momentum, decay, preprocessing, init, seed
+        loss=plain.word("loss", loss),
+        preprocessing=plain.word("preprocessing", preprocessing),
+        decay=plain.flag("decay", decay),
+        **_numbers(lr=lr, reg=reg, epochs=epochs, steps=steps, batch=batch),
+        **_numbers(momentum=momentum, init=init, delta=delta, seed=seed),
     )
-    return Model(data._loaded, headless.train(data._problem, settings, progress))
-
-
-def _losses(loss: Loss, scores: ArrayLike, labels: ArrayLike) -> Floats:
-    rows, true = np.atleast_2d(np.asarray(scores, np.float64)), np.atleast_1d(labels)
-    known = true.dtype.kind in "iu" and ((true >= 0) & (true < rows.shape[-1])).all()
-    if rows.ndim != 2 or true.shape != rows.shape[:1] or not known:
-        raise LinvizError("Give N × C scores and N class indices from 0 to C − 1.")
-    return loss.values(rows, true)
+    loaded = _loaded(data)
+    return Model(loaded, headless.train(loaded, settings, plain.report(progress)))
 
 
 def softmax_loss(scores: ArrayLike, labels: ArrayLike) -> Floats:
     """The cross-entropy loss of each row of scores."""
-    return _losses(Softmax(), scores, labels)
+    return Softmax().values(*plain.scores_and_labels(scores, labels))
 
 
 def svm_loss(scores: ArrayLike, labels: ArrayLike, delta: float = 1.0) -> Floats:
     """The multiclass hinge loss of each row of scores."""
-    require_number("The margin Δ", delta, 0, np.inf)
-    return _losses(Svm(delta), scores, labels)
+    delta = plain.number("delta", delta)
+    require_number("The margin Δ", delta, 0, sys.float_info.max)
+    return Svm(delta).values(*plain.scores_and_labels(scores, labels))

@@ -2,32 +2,70 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from linviz.files.experiments.experiment import DataCard, Experiment
 from linviz.files.library import Location, encode_cached, open_dataset
 from linviz.learn.base.errors import LinvizError
-from linviz.learn.base.work import Report, stage
+from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.problem import Problem, make_problem
 from linviz.learn.data.split import SplitSettings
+from linviz.learn.evaluate.predictions import Knn, Trained, final_state, held_out_score
+from linviz.learn.evaluate.scoreboard import Result, Scoreboard
+from linviz.learn.evaluate.scoring import Score
 from linviz.learn.evaluate.validation import best_choice, check_knn, cross_validation_curve
 from linviz.learn.runs.run import Run, finished_run
 from linviz.learn.runs.settings import Settings
 from linviz.wording.runs import divergence_advice
 
 
-@dataclass(frozen=True, eq=False)
 class Loaded:
-    """A problem, and where its data set is."""
+    """A problem, where its data set is, and the account of the looks at its test set."""
 
-    problem: Problem
-    location: Location
+    def __init__(self, problem: Problem, location: Location) -> None:
+        self.problem, self.location = problem, location
+        self.scoreboard = Scoreboard()
+        self._last_knn: Knn | None = None
+        # These results hold only a test score. The rest is measured if they are saved.
+        self._tested_knn: dict[Knn, Result] = {}
+        self._tested_runs: WeakKeyDictionary[Run, Result] = WeakKeyDictionary()
+
+    def score(self, classifier: Knn | Trained, part: str, report: Report = silent) -> Score:
+        """As in the window, a test score is a look, and another k or metric is a choice."""
+        found = held_out_score(classifier, self.problem, part, report)
+        split, features = self.problem.split.settings, self.problem.representation.name
+        result = Result(split, features, None, 0.0, 0.0, 0)
+        if isinstance(classifier, Knn):
+            if self._last_knn not in (None, classifier):
+                self.scoreboard.note_choice()
+            self._last_knn = classifier
+        if part == "test":
+            if isinstance(classifier, Knn):
+                result = self._tested_knn.setdefault(classifier, result)
+            else:
+                result = self._tested_runs.setdefault(classifier.run, result)
+            self.scoreboard.note_test(result, found)
+        return found
 
     def experiment(self, run: Run) -> Experiment:
-        card = DataCard.of(self.problem.dataset, self.location)
+        """One run, with every look so far and the test scores of that run and of kNN."""
+        results = [
+            replace(knn.result(self.problem, silent), test=tested.test)
+            for knn, tested in self._tested_knn.items()
+        ]
+        if run in self._tested_runs:
+            result = final_state(run).result(self.problem, 1, silent)
+            results.append(replace(result, test=self._tested_runs[run].test))
         return Experiment(
-            card, run.split, run.representation.name, run.settings, runs={1: run}, current_run=1
+            DataCard.of(self.problem.dataset, self.location),
+            split=run.split,
+            features=run.representation.name,
+            settings=run.settings,
+            runs={1: run},
+            current_run=1,
+            scoreboard=replace(self.scoreboard, results=results),
         )
 
 
@@ -43,16 +81,17 @@ def load(
     return Loaded(make_problem(dataset, split, features, report, encode_cached), location)
 
 
-def train(problem: Problem, settings: Settings, report: Report) -> Run:
+def train(data: Loaded, settings: Settings, report: Report) -> Run:
     """A run that diverges is an error."""
-    run = finished_run(problem, settings, report)
+    data.scoreboard.note_choice()
+    run = finished_run(data.problem, settings, report)
     if run.outcome == "diverged":
-        raise LinvizError(divergence_advice(problem, run))
+        raise LinvizError(divergence_advice(data.problem, run))
     return run
 
 
 def cross_validate(
-    problem: Problem, folds: int, ks: Sequence[int], metrics: Sequence[str], report: Report
+    data: Loaded, folds: int, ks: Sequence[int], metrics: Sequence[str], report: Report
 ) -> dict[str, Any]:
     """kNN accuracy over folds of the training split, as `linviz cv --json` prints it."""
     if not metrics:
@@ -62,10 +101,11 @@ def cross_validate(
     share = 1 / len(metrics)
     curves = [
         cross_validation_curve(
-            problem, metric, ks, folds, stage(report, n * share, (n + 1) * share)
+            data.problem, metric, ks, folds, stage(report, n * share, (n + 1) * share)
         )
         for n, metric in enumerate(metrics)
     ]
+    data.scoreboard.note_choice()
     results = {
         (curve, at): {
             "metric": curve.metric,

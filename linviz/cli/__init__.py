@@ -1,40 +1,19 @@
-"""The command line. See docs/command-line-and-api.md."""
+"""The command line. See docs/command-line-and-api.md.
 
-import io
-import json
-import os
-import sys
-from collections.abc import Sequence
+Imports wait until `main` runs, so that Ctrl+C during them gives no traceback.
+"""
 
-from linviz.cli import commands
-from linviz.cli.arguments import parse
-from linviz.cli.progress import TerminalProgress
-from linviz.learn.base.errors import LinvizError
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    for name in ("stdout", "stderr"):
-        stream = getattr(sys, name)
-        if stream is None:  # A windowed build on Windows.
-            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
-        elif isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    options = parse(sys.argv[1:] if arguments is None else list(arguments))
+def main(arguments: "Sequence[str] | None" = None) -> int:
     try:
-        if options.command is None:
-            return commands.window(options)
-        with TerminalProgress() as progress:
-            fields, text = commands.COMMANDS[options.command](options, progress)
-        print(json.dumps(fields) if options.json else text, flush=True)
-    except LinvizError as error:
-        print(f"linviz: {error}", file=sys.stderr)
-        return 1
-    except MemoryError:
-        print("linviz: there is not enough memory. Try fewer or smaller images.", file=sys.stderr)
-        return 1
+        from linviz.cli.interrupts import exit_on_interrupt
+
+        with exit_on_interrupt():
+            from linviz.cli.running import run
+        return run(arguments)
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    return 0

@@ -3,6 +3,7 @@
 import argparse
 from typing import NoReturn
 
+from linviz.cli.streams import tell
 from linviz.files.remote.catalogue import BUNDLED, REMOTES
 from linviz.learn.evaluate.validation import COURSE_KS
 from linviz.learn.registry.choices import METRICS, PREPROCESSINGS
@@ -11,7 +12,7 @@ from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.version import __version__
 
 _SUMMARIES = {
-    "info": "describe a data set and its split",
+    "info": "describe a data set and its split, or the runs in a .linviz file",
     "knn": "score k nearest neighbours",
     "train": "train and score a linear classifier",
     "cv": "choose k and the metric by cross-validation",
@@ -22,7 +23,8 @@ _SUMMARIES = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"linviz: {message}. See '{self.prog} --help'.\n")
+        tell(f"{message}. See '{self.prog} --help'.")
+        self.exit(2)
 
 
 def _words(text: str) -> list[str]:

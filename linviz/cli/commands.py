@@ -1,7 +1,6 @@
 """Each command gives its JSON fields and its readable text."""
 
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import asdict
@@ -10,9 +9,13 @@ from types import ModuleType
 from typing import Any
 
 from linviz import headless
-from linviz.files.experiments.experiment import SUFFIX, save_experiment
+from linviz.cli.interrupts import exit_on_interrupt
+from linviz.cli.streams import tell
+from linviz.files.experiments.experiment import SUFFIX, load_experiment, save_experiment
 from linviz.files.exports import write_dataset
-from linviz.files.library import Location
+from linviz.files.library import Location, open_dataset
+from linviz.files.remote.catalogue import BUNDLED
+from linviz.files.safety import check_target
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import PARTS
@@ -24,6 +27,7 @@ from linviz.learn.evaluate.validation import check_knn
 from linviz.learn.registry.choices import METRICS
 from linviz.learn.runs.settings import Settings, course_recipe
 from linviz.wording.runs import first_loss_check
+from linviz.wording.seal import account_of_looks
 
 Output = tuple[dict[str, Any], str]
 
@@ -33,22 +37,16 @@ def _load(options: Namespace, report: Report) -> headless.Loaded:
     data = headless.load(options.data, options.size, split, options.features, report)
     skipped = data.problem.dataset.skipped
     if skipped and options.command != "info":
-        print(
-            f"linviz: skipped {len(skipped):,} file(s); 'linviz info' lists them.", file=sys.stderr
-        )
+        tell(f"skipped {len(skipped):,} file(s); 'linviz info' lists them.")
     return data
 
 
-def _check_target(name: str, suffix: str, options: Namespace) -> Path:
+def _target(name: str, suffix: str) -> Path:
     """The path to write to. It is checked first, so that a bad one does not waste a long run."""
     path = Path(os.path.expanduser(name))
-    if os.path.isdir(path) or not os.path.isdir(path.absolute().parent):
-        reason = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
-        raise LinvizError(f"Cannot write {path}: {reason}.")
+    check_target(path, None)
     if path.suffix.lower() != suffix:
         raise LinvizError(f"The name {path} must end in {suffix}, or linviz cannot open it again.")
-    if os.path.realpath(path) == os.path.realpath(os.path.expanduser(options.data)):
-        raise LinvizError(f"{path} is the data set itself. Choose another name.")
     return path
 
 
@@ -87,7 +85,29 @@ def _describe(problem: Problem) -> Output:
     return fields, "\n".join(lines)
 
 
+def _describe_experiment(path: Path) -> Output:
+    experiment = load_experiment(path)
+    runs = [
+        {
+            "name": run.name,
+            "steps": run.history.latest.step if run.history.latest else 0,
+            "outcome": run.outcome or "unfinished",
+        }
+        for run in experiment.runs.values()
+    ]
+    count = "1 run" if len(runs) == 1 else f"{len(runs):,} runs"
+    lines = [f"{path.name}: an experiment on {experiment.data.name}, with {count}"]
+    if runs:
+        lines.append("    steps  outcome     name")
+    lines += ["{steps:>9,}  {outcome:<10}  {name}".format(**run) for run in runs]
+    lines.append(account_of_looks(experiment.scoreboard)[0])
+    return {"runs": runs, "scenes": []}, "\n".join(lines)
+
+
 def info(options: Namespace, report: Report) -> Output:
+    path = Path(os.path.expanduser(options.data))
+    if path.suffix.lower() == SUFFIX and os.path.isfile(path):
+        return _describe_experiment(path)
     return _describe(_load(options, report).problem)
 
 
@@ -108,15 +128,18 @@ def train(options: Namespace, report: Report) -> Output:
         chosen["steps"] = None
     chosen |= {name: v for name, v in vars(options).items() if name in chosen and v is not None}
     settings = Settings(**chosen)
-    out = None if options.out is None else _check_target(options.out, SUFFIX, options)
+    out = None if options.out is None else _target(options.out, SUFFIX)
     data = _load(options, report)
-    data.problem.split.held_out(options.on)
-    run = headless.train(data.problem, settings, report)
-    fields, text = _scored(held_out_score(final_state(run), data.problem, options.on), options.on)
     if out:
-        experiment = data.experiment(run)
-        experiment.scoreboard.looks = int(options.on == "test")
-        save_experiment(experiment, out)
+        check_target(out, data.problem.dataset)
+    data.problem.split.held_out(options.on)
+    run = headless.train(data, settings, report)
+    fields, text = _scored(data.score(final_state(run), options.on), options.on)
+    if out:
+        replaces = out.exists()
+        save_experiment(data.experiment(run), out)
+        if replaces:
+            tell(f"replaced the experiment {out}.")
     plan, first_loss = run.plan, run.history.batch_losses[0]
     lines = [
         f"{run.name}, learning rate {plan.lr:g}, {plan.steps:,} steps of {plan.batch} images",
@@ -129,7 +152,7 @@ def train(options: Namespace, report: Report) -> Output:
 
 def cv(options: Namespace, report: Report) -> Output:
     data = _load(options, report)
-    found = headless.cross_validate(data.problem, options.folds, options.k, options.metric, report)
+    found = headless.cross_validate(data, options.folds, options.k, options.metric, report)
     lines = ["metric    k    mean  folds"] + [
         f"{METRICS[row['metric']]:<6} {row['k']:>4} {row['mean']:>7.2%}  "
         + " ".join(f"{accuracy:.1%}" for accuracy in row["folds"])
@@ -141,8 +164,9 @@ def cv(options: Namespace, report: Report) -> Output:
 
 
 def convert(options: Namespace, report: Report) -> Output:
-    out = _check_target(options.out, ".npz", options)
+    out = _target(options.out, ".npz")
     data = _load(options, report)
+    check_target(out, data.problem.dataset)
     write_dataset(out, data.problem.dataset, data.problem.split)
     fields, text = _describe(data.problem)
     return fields, f"{text}\nWrote {out}"
@@ -160,16 +184,19 @@ def _interface() -> ModuleType:
 
 
 def check(options: Namespace, report: Report) -> Output:
-    findings: list[str] = _interface().check(
-        Path(options.screenshot) if options.screenshot else None
-    )
+    screenshot = Path(os.path.expanduser(options.screenshot)) if options.screenshot else None
+    if screenshot:
+        check_target(screenshot, open_dataset(Location(BUNDLED)))
+    with exit_on_interrupt():
+        findings: list[str] = _interface().check(screenshot)
     return {"ok": True}, "\n".join([*findings, "linviz works."])
 
 
 def window(options: Namespace) -> int:
     if options.path:
         Location.of(options.path)
-    return int(_interface().run(options.path))
+    with exit_on_interrupt():  # Once it is up, the window handles Ctrl+C itself.
+        return int(_interface().run(options.path))
 
 
 COMMANDS: dict[str, Callable[[Namespace, Report], Output]] = {

@@ -3,6 +3,8 @@
 import sys
 from typing import Self
 
+from linviz.cli.streams import write_stderr
+
 
 class TerminalProgress:
     def __init__(self) -> None:
@@ -20,5 +22,5 @@ class TerminalProgress:
 
     def _show(self, line: str) -> None:
         if self._wanted and line != self._shown:
-            print(f"\r{line:{len(self._shown)}}\r", end="", file=sys.stderr, flush=True)
+            write_stderr(f"\r{line:{len(self._shown)}}\r")
             self._shown = line
