@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from linviz import api_arguments as plain
 from linviz import headless
-from linviz.files.experiments.experiment import save_experiment
+from linviz.files.experiments.archive import save_experiment
 from linviz.files.safety import check_target
 from linviz.learn.base.arrays import Bytes, Floats, Ints
 from linviz.learn.base.errors import LinvizError as LinvizError

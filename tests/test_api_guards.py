@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import linviz
-from linviz.files.experiments.experiment import load_experiment
+from linviz.files.experiments.archive import load_experiment
 from tests.files.builders import npz, pictures
 
 ODD = [

@@ -11,7 +11,8 @@ from typing import Any
 from linviz import headless
 from linviz.cli.interrupts import exit_on_interrupt
 from linviz.cli.streams import tell
-from linviz.files.experiments.experiment import SUFFIX, load_experiment, save_experiment
+from linviz.files.experiments.archive import load_experiment, save_experiment
+from linviz.files.experiments.experiment import SUFFIX
 from linviz.files.exports import write_dataset
 from linviz.files.library import Location, open_dataset
 from linviz.files.remote.catalogue import BUNDLED

@@ -16,9 +16,13 @@ class Preferences:
         """With no path, nothing is read or stored."""
         self._path = path
         self._values: dict[str, Any] = {}
-        if path is not None:
+        self.reload()
+
+    def reload(self) -> None:
+        """Take in what other windows have stored."""
+        if self._path is not None:
             with suppress(OSError, ValueError, TypeError, RecursionError):
-                self._values = dict(json.loads(path.read_bytes()))
+                self._values |= dict(json.loads(self._path.read_bytes()))
 
     def get(self, name: str, default: T) -> T:
         """The stored value, or `default` if there is none or it has another type."""
@@ -26,6 +30,7 @@ class Preferences:
         return value if isinstance(value, type(default)) else default
 
     def set(self, **values: object) -> None:
+        self.reload()
         self._values.update(values)
         if self._path is not None:
             with suppress(LinvizError):

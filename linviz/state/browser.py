@@ -64,6 +64,9 @@ class BrowserState(QObject):
         self.part, self.label, self.view = "validation", None, "all"
         self._apply(pick)
 
+    def note_shown(self, index: int) -> None:
+        self._scoreboard.note_shown(index)
+
     def open_test(self) -> None:
         self._scoreboard.unseal()
         self.show_part("test")

@@ -15,6 +15,8 @@ class DataState(QObject):
     split_changed = Signal()
     """The data set or its split has changed, not only the features. `changed` follows."""
     changed = Signal()
+    closed = Signal()
+    """The document has been closed, to make way for another."""
     warmed = Signal()
     """The search indexes and the class means are ready."""
     edited = Signal()
@@ -31,6 +33,7 @@ class DataState(QObject):
 
     def close(self) -> None:
         self.open(None, None, self.split, self.features)
+        self.closed.emit()
 
     def open(
         self, card: DataCard | None, problem: Problem | None, split: SplitSettings, features: str

@@ -91,6 +91,7 @@ class LivePredictions(QObject):
             self.job.cancel()
             self._receive(None)
         if new:
+            self._scoreboard.note_used()
             self.job.start(
                 lambda job: new.classifier.predictions(new.problem, new.part, job.report),
                 self._receive,

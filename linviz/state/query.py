@@ -181,7 +181,9 @@ class QueryState(QObject):
         image = self.changes.apply(subject.original)
         vector = problem.representation.encode(image[None])[0]
         query = self.query = Query(problem, subject, self.changes, image, vector)
-        self.selected = self.selected if subject.index is None else subject.index
+        if subject.index is not None:
+            self.selected = subject.index
+            self._scoreboard.note_shown(subject.index)
         k = _FEW if self.k <= _FEW else MAX_K
         self.searching.start(
             lambda _: _answer(query, metric, k), self._receive, cancel=not dragging
@@ -190,4 +192,5 @@ class QueryState(QObject):
 
     def _receive(self, answer: Answer) -> None:
         self.answer = answer
+        self._scoreboard.note_shown(answer.neighbours.indices[: self.k])
         self.answered.emit()

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Slot
 
 from linviz.files.library import encode_cached
+from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.problem import Problem, make_problem
 from linviz.learn.evaluate.predictions import Knn, Trained, final_state, held_out_score
 from linviz.learn.evaluate.scoreboard import Result
@@ -36,12 +37,13 @@ class Results(QObject):
         return [r for r in results if problem is None or r.split == problem.split.settings]
 
     def title(self, result: Result) -> str:
-        if result.run in self._training.runs:
-            return self._training.runs[result.run].name
-        return f"kNN, {METRICS.get(result.metric)}, k = {result.k}"
+        run = self._training.runs.get(result.run or 0)
+        name = run.name if run else f"kNN, {METRICS.get(result.metric)}, k = {result.k}"
+        return f"{name} (earlier images)" if result.predates_data else name
 
     def enter_knn(self, k: int, metric: str) -> None:
         if problem := self._data.problem:
+            self._scoreboard.note_used()
             self.job.start(
                 lambda job: Knn(k, metric).result(problem, job.report),
                 self._enter,
@@ -64,9 +66,11 @@ class Results(QObject):
 
         def work(job: Job) -> Score:
             problem = current
+            if isinstance(classifier, Trained) and not classifier.run.suits(current.dataset):
+                raise LinvizError("That run was trained on other classes or another image size.")
             if result.features != current.representation.name:
                 dataset = current.dataset
-                problem = make_problem(dataset, result.split, features, job.report, encode_cached)
+                problem = make_problem(dataset, current.split, features, job.report, encode_cached)
             return held_out_score(classifier, problem, "test", job.report)
 
         self.job.start(work, partial(self._scoreboard.note_test, result), "Scoring the test set")

@@ -2,20 +2,16 @@
 
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from linviz.files.experiments.experiment import Experiment
-from linviz.files.library import encode_cached
 from linviz.files.picture import read_picture
 from linviz.files.weights import read_weights
 from linviz.learn.base.errors import LinvizError
-from linviz.learn.base.work import Report
-from linviz.learn.data.dataset import Dataset
-from linviz.learn.data.problem import Problem, make_problem
-from linviz.learn.data.split import SplitSettings, make_split
-from linviz.learn.features.base import Representation
+from linviz.learn.data.problem import Problem
 from linviz.learn.runs.run import Run
 from linviz.state.browser import BrowserState
 from linviz.state.data import DataState
@@ -25,23 +21,11 @@ from linviz.state.plane import PlaneState
 from linviz.state.predictions import LivePredictions
 from linviz.state.query import QueryState
 from linviz.state.query_scores import QueryScores
+from linviz.state.requests import Requests
 from linviz.state.results import Results
 from linviz.state.scoreboard import ScoreboardState
 from linviz.state.searches import Searches
 from linviz.state.training import TrainingState
-
-
-def problem_for(dataset: Dataset, experiment: Experiment, report: Report) -> Problem:
-    """The experiment's problem. Features that its runs were trained on are not fitted anew."""
-    split = make_split(dataset, experiment.split).settings
-    features: str | Representation = experiment.features
-    for run in experiment.runs.values():
-        if (run.split, run.representation.name) == (split, experiment.features):
-            features = run.representation
-    problem = make_problem(dataset, split, features, report, encode_cached)
-    problem.scaler(experiment.settings.preprocessing, report)
-    problem.spread(experiment.settings.preprocessing)
-    return problem
 
 
 class Session(QObject):
@@ -65,6 +49,8 @@ class Session(QObject):
         self.browser = BrowserState(self, data, board, listed)
         self.searches = Searches(self, data, board, training)
         self.results = Results(self, data, board, training)
+        self.requests = Requests(self, data, board, self.experiment)
+        self.requests.fulfilled.connect(training.show_fitting_run)
         self.plane = PlaneState(self)
         self.importing, self.exporting = JobSlot(self), JobSlot(self)
         data.about_to_change.connect(self.importing.cancel)
@@ -84,10 +70,11 @@ class Session(QObject):
         if data.card is None:
             return None
         runs = {
-            number: replace(run, history=run.history.copy())
+            number: replace(run, history=run.history if run.outcome else run.history.copy())
             for number, run in training.runs.items()
             if run.history.latest
         }
+        seen = self.scoreboard.seen
         return Experiment(
             data=data.card,
             split=data.split,
@@ -99,30 +86,35 @@ class Session(QObject):
             runs=runs,
             current_run=training.current if training.current in runs else None,
             scoreboard=deepcopy(self.scoreboard.board),
+            seen=None if seen is None else seen.copy(),
         )
 
     def restore(self, experiment: Experiment, problem: Problem | None) -> None:
         """Replace the work with an experiment. Without a problem, its runs still show."""
         self.data.close()
-        self.scoreboard.restore(experiment.scoreboard)
+        self.scoreboard.restore(experiment.scoreboard, experiment.seen)
         self.query.restore(experiment.k, experiment.metric, experiment.selected)
         self.training.restore(experiment.settings, experiment.runs, experiment.current_run)
         self.data.open(experiment.data, problem, experiment.split, experiment.features)
-
-    def change_split(self, split: SplitSettings) -> None:
-        self._change_problem(split, self.data.features)
-
-    def change_features(self, features: str) -> None:
-        self._change_problem(self.data.split, features)
 
     def open_run(self, number: int) -> None:
         """Show a run, and switch to its split and features if they differ."""
         run, problem = self.training.runs[number], self.data.problem
         self.training.choose(number)
-        if problem is not None and not run.fits(problem):
-            self._change_problem(run.split, run.representation.name)
+        if problem is not None and run.suits(problem.dataset):
+            split = self.data.split if run.split == problem.split.settings else run.split
+            try:
+                self.requests.ask(split, run.representation.name)
+            except LinvizError as error:
+                self.failed.emit(error)
 
     def import_weights(self, path: Path) -> None:
+        self.requests.when_ready("weights", partial(self._import_weights, path))
+
+    def import_picture(self, source: Path | bytes) -> None:
+        self.requests.when_ready("picture", partial(self._import_picture, source))
+
+    def _import_weights(self, path: Path) -> None:
         def add(run: Run) -> None:
             try:
                 self.training.stop()
@@ -134,7 +126,7 @@ class Session(QObject):
         if problem := self._require_problem("weights"):
             self.importing.start(lambda _: read_weights(path, problem), add, f"Reading {path.name}")
 
-    def import_picture(self, source: Path | bytes) -> None:
+    def _import_picture(self, source: Path | bytes) -> None:
         name = source.name if isinstance(source, Path) else "pasted picture"
         if problem := self._require_problem("picture"):
             self.importing.start(
@@ -145,6 +137,7 @@ class Session(QObject):
 
     def close(self) -> None:
         """Stop every thread and wait for it. An export that is under way is finished first."""
+        self.requests.waiting.clear()
         self.training.stop()
         self.plane.set_running(False)
         self.exporting.finish()
@@ -158,17 +151,3 @@ class Session(QObject):
         if self.data.problem is None:
             self.failed.emit(LinvizError(f"Open a data set first, then the {what}."))
         return self.data.problem
-
-    def _change_problem(self, split: SplitSettings, features: str) -> None:
-        old, experiment = self.data.problem, self.experiment()
-        if old is None or experiment is None:
-            return
-        wanted = replace(experiment, split=split, features=features)
-
-        def done(problem: Problem) -> None:
-            self.data.use(problem, split, features)
-            self.training.show_fitting_run()
-
-        self.data.loading.start(
-            lambda job: problem_for(old.dataset, wanted, job.report), done, "Preparing"
-        )

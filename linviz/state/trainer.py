@@ -26,14 +26,14 @@ class Trainer(QThread):
     """There is something to `take`. It is not sent again until that has been taken."""
 
     def __init__(
-        self, parent: QObject, snapshots: Iterator[Snapshot], steps: int, speed: int
+        self, parent: QObject, snapshots: Iterator[Snapshot], steps: int, speed: int, new: bool
     ) -> None:
         super().__init__(parent)
         self._snapshots, self._steps, self._speed = snapshots, steps, speed
         self._wake = threading.Condition()
         self._pending = History()
         self._running = self._stopped = False
-        self._steps_requested = 1  # Step 0, the untrained model, is always computed.
+        self._steps_requested = int(new)  # A new run's step 0, the untrained model, comes unasked.
         self.error: BaseException | None = None
 
     @property

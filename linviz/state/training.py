@@ -1,14 +1,18 @@
 """The settings for the next run, the runs so far, and the state that is being looked at."""
 
 import time
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
+from linviz.files.experiments.experiment import MAX_RUNS
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.evaluate.predictions import Trained
+from linviz.learn.evaluate.scoreboard import Result
 from linviz.learn.runs.defaults import Plan, make_plan
 from linviz.learn.runs.run import Run, new_run
 from linviz.learn.runs.settings import Settings
@@ -19,8 +23,16 @@ from linviz.state.scoreboard import ScoreboardState
 from linviz.state.trainer import DEFAULT_SPEED, Trainer
 from linviz.wording.runs import divergence_advice
 
-MAX_RUNS = 100
 _FRAME_SECONDS = 1 / 34
+
+
+@dataclass(frozen=True)
+class Reversible:
+    """An edit that has been made, and how to take it back and make it again."""
+
+    title: str
+    undo: Callable[[], object]
+    redo: Callable[[], object]
 
 
 class TrainingState(QObject):
@@ -30,6 +42,7 @@ class TrainingState(QObject):
     model_changed = Signal()
     """`shown` has changed: its run has advanced or been rewound, or another run is chosen."""
     edited = Signal()
+    reversibly_edited = Signal(object)
     failed = Signal(object)
 
     def __init__(self, parent: QObject, data: DataState, scoreboard: ScoreboardState) -> None:
@@ -66,7 +79,7 @@ class TrainingState(QObject):
     @property
     def resumable(self) -> bool:
         """Whether Train and Step go on with a run, rather than start one."""
-        return self._live is not None and self.runs[self._live].settings == self.settings
+        return self._run_to_resume() is not None
 
     def is_live(self, number: int) -> bool:
         return number == self._live
@@ -138,6 +151,7 @@ class TrainingState(QObject):
 
     def train_now(self, settings: Settings, speed: int) -> None:
         self.stop()
+        self._show(None)
         self.set_settings(settings)
         self.toggle()
         if self._trainer:
@@ -146,7 +160,7 @@ class TrainingState(QObject):
     def reset(self) -> None:
         """Back to untrained weights. A run under way is dropped; finished ones stay in the list."""
         if self._live is not None:
-            self.delete(self._live)
+            self.delete(self._live, "Reset")
         self._show(None)
         self.edited.emit()
 
@@ -164,7 +178,7 @@ class TrainingState(QObject):
         trainer.deleteLater()
         problem, last = self._data.problem, run.history.latest
         if last is None:
-            self.delete(number)
+            self._remove(number)
         elif run.outcome == "diverged" and problem:
             advice = divergence_advice(problem, run)
             run.note = f"{advice} The last finite weights are kept."
@@ -181,6 +195,7 @@ class TrainingState(QObject):
         if any(other.name == run.name for other in self.runs.values()):
             run.name += f" ({self._last_number})"
         self.runs[self._last_number] = run
+        self._scoreboard.note_used()
         self._show(self._last_number)
         self.edited.emit()
         return self._last_number
@@ -194,25 +209,63 @@ class TrainingState(QObject):
         self.edited.emit()
 
     def rename(self, number: int, name: str) -> None:
-        if number in self.runs and name.strip():
-            self.runs[number].name = name.strip()
-        self.runs_changed.emit()
-        self.edited.emit()
+        name = name.strip()
+        if number in self.runs and name and name != (old := self.runs[number].name):
+            undo, redo = (partial(self._set_name, number, each) for each in (old, name))
+            redo()
+            self.reversibly_edited.emit(Reversible("Rename Run", undo, redo))
+        else:
+            self.runs_changed.emit()
 
-    def delete(self, number: int) -> None:
+    def delete(self, number: int, title: str = "Delete Run") -> None:
         if number == self._live:
             self.stop()
-        self.runs.pop(number, None)
-        if self.current == number:
-            self._show(None)
-        self._scoreboard.remove_run(number)
-        self.runs_changed.emit()
-        self.edited.emit()
+        if number not in self.runs:
+            return
+        run, results = self.runs[number], self._remove(number)
+
+        def undo() -> None:
+            self.runs = dict(sorted((self.runs | {number: run}).items()))
+            for result in results:
+                self._scoreboard.add(result)
+            self.choose(number)
+
+        def redo() -> None:
+            results[:] = self._remove(number)
+
+        self.reversibly_edited.emit(Reversible(title, undo, redo))
 
     def rewind(self, position: int) -> None:
         if self.run is not None:
             self.position = position if position < len(self.run.history.timeline) - 1 else None
             self.model_changed.emit()
+
+    def _set_name(self, number: int, name: str) -> None:
+        if number in self.runs:
+            self.runs[number].name = name
+            self.runs_changed.emit()
+            self.edited.emit()
+
+    def _remove(self, number: int) -> list[Result]:
+        """Gives the run's lines on the scoreboard."""
+        if number == self._live:
+            self.stop()
+        self.runs.pop(number, None)
+        if self.current == number:
+            self._show(None)
+        results = self._scoreboard.remove_run(number)
+        self.runs_changed.emit()
+        self.edited.emit()
+        return results
+
+    def _run_to_resume(self) -> int | None:
+        """The run in view or else the paused one, if it is unfinished and has these settings."""
+        problem = self._data.problem
+        for number in (self.current, self._live):
+            run = self.runs.get(number or 0)
+            if run and problem and run.settings == self.settings and run.can_continue(problem):
+                return number
+        return None
 
     @Slot()
     def _follow_data(self) -> None:
@@ -238,19 +291,22 @@ class TrainingState(QObject):
         self.model_changed.emit()
 
     def _trainer_to_use(self) -> Trainer | None:
-        """The paused run's thread, or that of a new run."""
-        problem = self._data.problem
-        if self.resumable or problem is None:
+        """The thread of the run to go on with, or else that of a new run."""
+        problem, number = self._data.problem, self._run_to_resume()
+        if problem is None or (number is not None and number == self._live):
             return self._trainer
         self.stop()
-        try:
-            run = new_run(problem, self.settings)
-            self._live = self.add(run)
-        except LinvizError as error:
-            self.failed.emit(error)
-            return None
-        self._scoreboard.note_choice()
-        self._trainer = Trainer(self, run.snapshots(problem), run.plan.steps, self.speed)
+        if number is None:
+            try:
+                number = self.add(new_run(problem, self.settings))
+            except LinvizError as error:
+                self.failed.emit(error)
+                return None
+            self._scoreboard.note_choice()
+        self._live, run = number, self.runs[number]
+        snapshots = run.snapshots(problem)
+        new = run.history.latest is None
+        self._trainer = Trainer(self, snapshots, run.plan.steps, self.speed, new)
         self._trainer.progressed.connect(self._schedule)
         self._trainer.finished.connect(self._collect)
         self._trainer.start()
@@ -273,6 +329,6 @@ class TrainingState(QObject):
             self.stop()
         else:
             self.model_changed.emit()
+            self.edited.emit()
             if not self.running:
                 self.runs_changed.emit()
-                self.edited.emit()

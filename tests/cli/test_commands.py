@@ -9,7 +9,7 @@ import pytest
 
 from linviz import __version__, api
 from linviz.cli.progress import TerminalProgress
-from linviz.files.experiments.experiment import load_experiment
+from linviz.files.experiments.archive import load_experiment
 from tests.files.builders import ODD_NAMES, idx_folder, npz, photo_tree, pictures, put
 from tests.files.mirror import serving
 

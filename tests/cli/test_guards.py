@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from linviz import headless
-from linviz.files.experiments.experiment import load_experiment
+from linviz.files.experiments.archive import load_experiment
 from tests.files.builders import npz, pictures, put
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and signals")

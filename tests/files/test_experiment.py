@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from linviz import api
-from linviz.files.experiments.experiment import load_experiment, save_experiment
+from linviz.files.experiments.archive import load_experiment, save_experiment
 from linviz.files.library import open_dataset
 from linviz.files.weights import read_weights
 from linviz.learn.base.errors import LinvizError

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linviz import api
-from linviz.files.experiments.experiment import load_experiment
+from linviz.files.experiments.archive import load_experiment
 from linviz.files.picture import read_picture
 from linviz.files.readers import read_dataset
 from linviz.files.weights import read_weights

@@ -1,10 +1,10 @@
 import pytest
 
-from linviz.files.experiments.experiment import DataCard, Experiment
+from linviz.files.experiments.experiment import DataCard, Experiment, problem_for
 from linviz.files.library import Location
 from linviz.learn.base.work import silent
 from linviz.learn.runs.settings import Settings
-from linviz.state.session import Session, problem_for
+from linviz.state.session import Session
 from linviz.state.trainer import FULL_SPEED
 from tests.learn.builders import blurred, dataset_of
 

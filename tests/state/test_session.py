@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from linviz.learn import knn
-from linviz.learn.data.split import SplitSettings
 from linviz.learn.runs.settings import Settings
 from tests.learn.builders import blurred, dataset_of, trained
 
@@ -42,11 +41,11 @@ def test_other_features_keep_the_selection_but_another_split_seals_the_test_imag
     headless.train()
     session.browser.open_test()
     session.query.select(index := int(session.browser.rows[0]))
-    session.change_features("hog")
+    session.requests.change_features("hog")
     headless.settle()
     assert (session.query.index, session.browser.sealed) == (index, False)
     assert session.training.run is None
-    session.change_split(SplitSettings(val=10))
+    session.requests.change_split(val=10)
     headless.settle()
     assert session.scoreboard.sealed and session.browser.part == "validation"
     assert session.query.index in session.data.problem.split.validation
@@ -79,7 +78,7 @@ def test_an_experiment_restores_every_piece_and_that_is_no_edit(headless, sessio
         lambda session: session.training.delete(1),
         lambda session: session.training.reset(),
         lambda session: session.browser.open_test(),
-        lambda session: session.change_features("hog"),
+        lambda session: session.requests.change_features("hog"),
     ],
 )
 def test_what_an_experiment_stores_is_an_edit(headless, session, act):

@@ -2,7 +2,7 @@ import shutil
 
 import numpy as np
 
-from linviz.files.experiments.experiment import load_experiment
+from linviz.files.experiments.archive import load_experiment
 from tests.files.builders import put
 from tests.ui.user import Key
 
@@ -42,8 +42,8 @@ def test_work_is_back_after_a_crash(start, home, clothes):
     user.train()
 
     def saved():
-        runs = [load_experiment(path).runs for path in (home / "drafts").glob("*.linviz")]
-        return runs and runs[0] and runs[0][1].outcome
+        autosave = user.window.documents.autosave
+        return autosave.has_draft and not autosave.behind
 
     user.until(saved)
     assert np.array_equal(weights(start(home)), weights(user))
@@ -69,6 +69,7 @@ def test_when_the_data_has_moved_the_results_show_and_the_app_asks(start, clothe
     (tmp_path / "old").mkdir()
     user = start(place=shutil.copy(clothes, tmp_path / "old"))
     user.train()
+    user.click_cell(user.browser.grid, 9)
     path = user.will_pick(tmp_path / "work.linviz")
     user.shortcut("Ctrl+S")
     (tmp_path / "old").rename(tmp_path / "new")
@@ -81,6 +82,7 @@ def test_when_the_data_has_moved_the_results_show_and_the_app_asks(start, clothe
     again.will_pick(tmp_path / "new" / clothes.name)
     again.click(again.bench.notices.shown["missing"].buttons["Locate file…"])
     assert (again.browser.grid.count, again.notice("missing")) == (100, "")
+    assert again.session.query.index == 409
     assert np.array_equal(weights(again), weights(user))
 
 

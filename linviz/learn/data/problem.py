@@ -95,16 +95,17 @@ def encode_dataset(representation: Representation, dataset: Dataset, report: Rep
 
 def make_problem(
     dataset: Dataset,
-    settings: SplitSettings | None = None,
+    split: SplitSettings | Split | None = None,
     features: str | Representation = "pixels",
     report: Report = silent,
     encode: Encoder = encode_dataset,
 ) -> Problem:
     """Split a data set, fit the features on its training images, and encode every image.
 
-    `features` is a name, or a representation that has been fitted already.
+    `split` may have been made already, and `features` may have been fitted already.
     """
-    split = make_split(dataset, settings or SplitSettings())
+    if not isinstance(split, Split):
+        split = make_split(dataset, split or SplitSettings())
     if isinstance(features, str):
         require_choice("The features", features, REPRESENTATIONS)
         features = REPRESENTATIONS[features].make.fit(

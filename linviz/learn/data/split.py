@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.learn.base.arrays import Ints
-from linviz.learn.base.errors import LinvizError, require_choice, require_number
+from linviz.learn.base.errors import LinvizError, require_choice, require_flag, require_number
 from linviz.learn.data.dataset import PARTS, TEST, TRAIN, VALIDATION, Dataset
 
 HELD_OUT_SHARE = 0.2
@@ -28,6 +28,7 @@ class SplitSettings:
             if size is not None:
                 require_number(f"The {name} size", size, least, np.inf, whole=True)
         require_number("The seed", self.seed, 0, MAX_SEED, whole=True)
+        require_flag("The choice of file order", self.ordered)
 
     @property
     def sizes(self) -> tuple[int | None, int | None, int | None]:
@@ -43,6 +44,11 @@ class Split:
     test: Ints
     settings: SplitSettings
     """The settings with every size filled in. Equal settings mean an equal split."""
+
+    @property
+    def development(self) -> Ints:
+        """The training and validation images: all that may be looked at freely."""
+        return np.concatenate([self.train, self.validation])
 
     def part(self, name: str) -> Ints:
         require_choice("The split", name, PARTS)

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from linviz.learn.data.split import SplitSettings
+import numpy as np
+
+from linviz.learn.base.arrays import Array
+from linviz.learn.data.split import Split, SplitSettings
 from linviz.learn.evaluate.scoring import Score
 
 
@@ -23,10 +26,34 @@ class Result:
     metric: str = ""
     k: int = 0
     test: Score | None = None
+    predates_data: bool = False
+    """Whether the images have changed since it was scored."""
 
     @property
     def key(self) -> tuple[object, ...]:
-        return self.split, self.features, self.run, self.metric, self.k
+        return self.split, self.features, self.run, self.metric, self.k, self.predates_data
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """What a change of split would do to the secrecy of the test set."""
+
+    released: int
+    """Test images that would become training or validation images."""
+    known: int
+    """Images that have been shown or trained on, and would become test images."""
+    old_size: int
+    new_size: int
+
+    def __bool__(self) -> bool:
+        return bool(self.released or self.known)
+
+
+def exposure(old: Split, new: Split, seen: Array) -> Exposure:
+    """`seen` marks each image that has been shown or trained on."""
+    released = np.isin(old.test, new.development).sum()
+    known = seen[np.setdiff1d(new.test, old.test)].sum()
+    return Exposure(int(released), int(known), len(old.test), len(new.test))
 
 
 @dataclass(eq=False)

@@ -1,7 +1,7 @@
 """The record of a run: its curves, and a timeline of its weights that is bounded in size."""
 
 from array import array
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class History:
         self.batch_losses.append(snapshot.batch_loss)
         self.penalties.append(snapshot.penalty)
         if snapshot.evaluation is not None:
-            self.frames.append(snapshot)
+            self.frames.append(replace(snapshot, velocity=None))
         self.latest = snapshot
         self.seconds += seconds
 

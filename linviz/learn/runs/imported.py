@@ -63,9 +63,8 @@ def imported_run(name: str, problem: Problem, reading: WeightsReading, note: str
     scores = scores_of(model, scaler, problem.vectors, rows)
     data_loss = float(np.mean(loss.values(scores, problem.labels[rows])))
     plan = Plan(reg=0.0, lr=0.0, init=0.0, batch=len(rows), steps=0, steps_per_epoch=1)
-    run = Run(
-        name, settings, plan, problem.split.settings, problem.representation, scaler, note=note
-    )
+    split, features = problem.split.settings, problem.representation
+    run = Run(name, settings, plan, split, features, scaler, problem.classes, note=note)
     evaluation = evaluate(problem, scaler, loss, model)
     run.history.record(Snapshot(0, model, data_loss, 0.0, evaluation, "imported"))
     return run

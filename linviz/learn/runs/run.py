@@ -5,9 +5,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from linviz.learn.base.arrays import Floats, Ints
 from linviz.learn.base.model import Model
 from linviz.learn.base.work import Report, one_blas_thread, silent
+from linviz.learn.data.dataset import Dataset
 from linviz.learn.data.problem import Problem
 from linviz.learn.data.split import SplitSettings
 from linviz.learn.fast.folded import scores_of
@@ -27,9 +30,12 @@ class Run:
     split: SplitSettings
     representation: Representation
     scaler: Scaler
+    classes: tuple[str, ...]
     history: History = field(default_factory=History)
     note: str = ""
     """Why it diverged, or how imported weights were read."""
+    predates_data: bool = False
+    """Whether the images have changed since it was trained."""
 
     @property
     def outcome(self) -> str:
@@ -41,19 +47,33 @@ class Run:
         _, values = self.history.evaluated("validation_accuracy")
         return float(values[-1]) if len(values) else None
 
+    def suits(self, dataset: Dataset) -> bool:
+        """Whether the set still has the classes and the image size that it was trained on."""
+        return (self.classes, self.representation.shape) == (dataset.classes, dataset.shape)
+
     def fits(self, problem: Problem) -> bool:
         """Whether the problem has the split and the features that this run was trained on."""
         same_features = self.representation.name == problem.representation.name
-        return same_features and self.split == problem.split.settings
+        return (
+            same_features and self.split == problem.split.settings and self.suits(problem.dataset)
+        )
+
+    def can_continue(self, problem: Problem) -> bool:
+        return not self.outcome and not self.predates_data and self.fits(problem)
 
     def scores(self, model: Model, problem: Problem, rows: Ints) -> Floats:
         return scores_of(model, self.scaler, problem.vectors, rows)
 
     def snapshots(self, problem: Problem) -> Iterator[Snapshot]:
-        """Trains the run. The caller records each snapshot in `history`."""
+        """Trains the run from where it stands. The caller records each snapshot in `history`."""
+        if self.history.latest and self.history.latest.velocity is None:
+            # Format version 1 kept no momentum. The seed leads through the same steps again.
+            self.history = History()
         shapes = self.settings.model_kind.shapes(problem.vectors.shape[1], len(problem.classes))
         model_bytes = 4 * sum(math.prod(shape) for shape in shapes.values())
-        return train(problem, self.settings, self.plan, checkpoints(self.plan.steps, model_bytes))
+        kept, history = checkpoints(self.plan.steps, model_bytes), self.history
+        objectives = np.add(history.batch_losses, history.penalties).tolist()
+        return train(problem, self.settings, self.plan, kept, history.latest, objectives)
 
 
 def new_run(problem: Problem, settings: Settings) -> Run:
@@ -61,7 +81,8 @@ def new_run(problem: Problem, settings: Settings) -> Run:
     plan = make_plan(problem, settings)
     name = f"{settings.loss_kind.title}, λ {plan.reg:g}"
     scaler = problem.scaler(settings.preprocessing)
-    return Run(name, settings, plan, problem.split.settings, problem.representation, scaler)
+    split, features = problem.split.settings, problem.representation
+    return Run(name, settings, plan, split, features, scaler, problem.classes)
 
 
 def finished_run(problem: Problem, settings: Settings, report: Report = silent) -> Run:

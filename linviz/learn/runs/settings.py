@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from linviz.learn.base.errors import require_choice, require_number
+from linviz.learn.base.errors import require_choice, require_flag, require_number
 from linviz.learn.data.split import MAX_SEED
 from linviz.learn.losses import Loss
 from linviz.learn.registry.choices import PREPROCESSINGS
@@ -39,6 +39,7 @@ class Settings:
         require_choice("The model", self.model, MODELS)
         require_choice("The loss", self.loss, LOSSES)
         require_choice("The preprocessing", self.preprocessing, PREPROCESSINGS)
+        require_flag("The decay", self.decay)
         require_number("The margin Δ", self.delta, 0, 1e6)
         require_number("The batch size", self.batch, 1, MAX_BATCH, whole=True)
         require_number("The momentum", self.momentum, 0, 0.999)

@@ -1,15 +1,16 @@
 """The training loop, as a generator of snapshots that never change afterwards."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice, takewhile
 
 import numpy as np
 
 from linviz.learn import sgd
-from linviz.learn.base.arrays import evenly
-from linviz.learn.base.model import Model
+from linviz.learn.base.arrays import Ints, evenly
+from linviz.learn.base.model import Model, Parameters
 from linviz.learn.data.problem import Problem
 from linviz.learn.fast.folded import FoldedBatch, scores_of
 from linviz.learn.linear import predict
@@ -45,6 +46,8 @@ class Snapshot:
     evaluation: Evaluation | None = None
     outcome: str = ""
     """On the last snapshot: "finished" or "diverged"."""
+    velocity: Parameters | None = None
+    """The momentum so far, which is needed to go on from here."""
 
 
 def learning_rate(settings: Settings, plan: Plan, step: int) -> float:
@@ -65,21 +68,35 @@ def first_model(
     return kind.make(**{name: values.astype(np.float32) for name, values in parameters.items()})
 
 
-def _descend(problem: Problem, settings: Settings, plan: Plan) -> Iterator[Snapshot]:
+def _batches_from(
+    step: int, rows: Ints, plan: Plan, random: np.random.RandomState
+) -> Iterator[Ints]:
+    """The batches that an unbroken run would take from this step on."""
+    epochs, within = divmod(step, plan.steps_per_epoch)
+    for _ in range(epochs):
+        random.permutation(rows)
+    return islice(sgd.minibatches(rows, plan.batch, random), within, None)
+
+
+def _descend(
+    problem: Problem, settings: Settings, plan: Plan, start: Snapshot | None
+) -> Iterator[Snapshot]:
     random = np.random.RandomState(settings.seed)
     scaler, loss = problem.scaler(settings.preprocessing), settings.loss_function
-    model = first_model(problem, settings, plan, random)
+    model, first_step = first_model(problem, settings, plan, random), 0
     velocity = {name: np.zeros_like(values) for name, values in model.parameters.items()}
-    batches = sgd.minibatches(problem.split.train, plan.batch, random)
-    for step in range(plan.steps + 1):
+    if start is not None:
+        model, first_step, velocity = start.model, start.step, start.velocity or velocity
+    batches = _batches_from(first_step, problem.split.train, plan, random)
+    for step in range(first_step, plan.steps + 1):
         rows = next(batches)
         X, y = FoldedBatch(problem.vectors[rows], scaler), problem.labels[rows]
         with np.errstate(all="ignore"):  # `train` notices an overflow in the loss.
             objective = sgd.objective(model, X, y, loss, plan.reg)
-            velocity = sgd.with_momentum(objective.gradients, velocity, settings.momentum)
-            updated = sgd.step(model, velocity, learning_rate(settings, plan, step))
-        yield Snapshot(step, model, objective.data_loss, objective.penalty)
-        model = updated
+            direction = sgd.with_momentum(objective.gradients, velocity, settings.momentum)
+            updated = sgd.step(model, direction, learning_rate(settings, plan, step))
+        yield Snapshot(step, model, objective.data_loss, objective.penalty, velocity=velocity)
+        model, velocity = updated, direction
 
 
 def evaluate(problem: Problem, scaler: Scaler, loss: Loss, model: Model) -> Evaluation:
@@ -98,18 +115,26 @@ def evaluate(problem: Problem, scaler: Scaler, loss: Loss, model: Model) -> Eval
 
 
 def train(
-    problem: Problem, settings: Settings, plan: Plan, checkpoints: Collection[int] = ()
+    problem: Problem,
+    settings: Settings,
+    plan: Plan,
+    checkpoints: Collection[int] = (),
+    after: Snapshot | None = None,
+    objectives: Sequence[float] = (),
 ) -> Iterator[Snapshot]:
     """One snapshot a step. Those at `checkpoints`, and the last, carry an evaluation.
 
-    A run that diverges ends on its last finite state.
+    A run that diverges ends on its last finite state. To go on with an interrupted run, give its
+    last snapshot as `after`, and the objective of each step so far.
     """
     measure = partial(
         evaluate, problem, problem.scaler(settings.preprocessing), settings.loss_function
     )
-    snapshots = _descend(problem, settings, plan)
-    current, outcome, steps_too_high = next(snapshots), "finished", 0
-    ceiling = _BLOWN_UP * max(current.batch_loss + current.penalty, 1.0)
+    snapshots = islice(_descend(problem, settings, plan, after), int(after is not None), None)
+    current, outcome = next(snapshots), "finished"
+    objectives = [*objectives, current.batch_loss + current.penalty]
+    ceiling = _BLOWN_UP * max(objectives[0], 1.0)
+    steps_too_high = len(list(takewhile(lambda total: total > ceiling, reversed(objectives))))
     for following in snapshots:
         total = following.batch_loss + following.penalty
         steps_too_high = steps_too_high + 1 if total > ceiling else 0
@@ -122,4 +147,4 @@ def train(
         current = following
     if steps_too_high:
         outcome = "diverged"
-    yield replace(current, evaluation=measure(current.model), outcome=outcome)
+    yield replace(current, evaluation=measure(current.model), outcome=outcome, velocity=None)

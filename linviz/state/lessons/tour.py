@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from linviz.files.experiments.experiment import DataCard, Experiment
+from linviz.files.experiments.experiment import DataCard, Experiment, problem_for
 from linviz.files.library import Location, open_dataset
 from linviz.files.places import resource
 from linviz.files.remote.catalogue import BUNDLED
@@ -14,7 +14,7 @@ from linviz.learn.data.problem import Problem
 from linviz.learn.runs.settings import Settings
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.lessons.figures import FIGURES, example_image
-from linviz.state.session import Session, problem_for
+from linviz.state.session import Session
 from linviz.state.trainer import FULL_SPEED
 
 

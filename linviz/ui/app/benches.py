@@ -1,6 +1,7 @@
 """The user's workbench and, while the tour lasts, the tour's workbench on top of it."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QUndoGroup
 from PySide6.QtWidgets import QStackedWidget
 
 from linviz.ui.app.tour import TourBench
@@ -17,6 +18,7 @@ class Benches(QStackedWidget):
         super().__init__()
         self.own = own
         self.tour: TourBench | None = None
+        self.undo = QUndoGroup(self)
         self._show(own)
 
     @property
@@ -36,6 +38,7 @@ class Benches(QStackedWidget):
             self.tour = None
             tour.session.close()
             self.removeWidget(tour)
+            self.undo.setActiveStack(self.own.undo)
             tour.deleteLater()
             self.own.browser.grid.setFocus()
 
@@ -45,4 +48,6 @@ class Benches(QStackedWidget):
 
     def _show(self, bench: Workbench) -> None:
         bench.export_wanted.connect(self.export_wanted)
+        self.undo.addStack(bench.undo)
+        self.undo.setActiveStack(bench.undo)
         self.setCurrentIndex(self.addWidget(bench))

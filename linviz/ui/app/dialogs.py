@@ -1,9 +1,17 @@
 """The few windows that come up over the main one."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QMessageBox,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from linviz.files.places import resource
 from linviz.files.preferences import Preferences
@@ -68,6 +76,20 @@ class Details(QDialog):
         self.setLayout(layout)
         self.resize(theme.px(660), 460)
         self.show()
+
+
+def ask(parent: QWidget, question: str, answers: dict[str, Callable[[], object]]) -> QMessageBox:
+    """A question with a button for each answer. Cancel is the default, and does nothing."""
+    box = QMessageBox(QMessageBox.Icon.Warning, "linviz", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    for title, act in answers.items():
+        made = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
+        made.clicked.connect(lambda _=False, act=act: act())
+    box.open()
+    return box
 
 
 def about(parent: QWidget) -> Details:

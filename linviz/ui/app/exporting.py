@@ -25,10 +25,11 @@ Write = Callable[[Path, Report], None]
 
 def _trained(session: Session) -> tuple[Trained, tuple[str, ...]]:
     """A copy of what is shown, which stays as it is while training goes on."""
-    shown, card = session.training.shown, session.data.card
-    if shown is None or card is None or shown.run.history.latest is None:
+    shown = session.training.shown
+    if shown is None or shown.run.history.latest is None:
         raise LinvizError("There is no run to export yet. Press Train first.")
-    return replace(shown, run=replace(shown.run, history=shown.run.history.copy())), card.classes
+    run = replace(shown.run, history=shown.run.history.copy())
+    return replace(shown, run=run), run.classes
 
 
 def _animation(session: Session) -> Write:

@@ -72,14 +72,21 @@ def run(path: str | None) -> int:
     app, home = _application(), data_folder()
     with window_runtime():
         window = Window(Preferences(home / "preferences.json"), Drafts(home / "drafts"), path)
+
+        def quit_now() -> None:
+            window.close_without_asking()
+            app.exit()  # Also if a dialog is open.
+
         if isinstance(app, _Application):
             app.window = window
         sys.excepthook = hook = Faults(window).hook
         threading.excepthook = lambda e: hook(
             e.exc_type, e.exc_value or e.exc_type(), e.exc_traceback
         )
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if number := getattr(signal, name, None):  # Windows has no SIGHUP.
+                signal.signal(number, lambda *_: QTimer.singleShot(0, quit_now))
+        app.commitDataRequest.connect(lambda _: window.documents.secure())  # Before a log-out.
         window.show()
         return app.exec()
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from linviz.state.documents import Documents
+from linviz.state.documents.documents import Documents
 from linviz.ui.app import dialogs
 from linviz.ui.app.appearance import Appearance
 from linviz.ui.app.benches import Benches
@@ -50,6 +50,7 @@ def fill_file_menu(
     _add(menu, "&Open File…", opener.open_file, _Key.Open)
     _add(menu, "Open &Folder…", opener.open_folder, "Ctrl+Shift+O")
     _filled_on_opening(menu.addMenu("Open &Recent"), recent)
+    _add(menu, "A&utosaved Work…", opener.show_autosaved)
     _add(menu, "&Image Size…", opener.choose_size)
     locate = _add(menu, "&Locate Data…", opener.locate)
     menu.addSeparator()
@@ -76,6 +77,13 @@ def fill_edit_menu(menu: QMenu, benches: Benches, opener: Opener, exporter: Expo
         if content := QApplication.clipboard().mimeData():
             opener.take(content, benches.current.session)
 
+    for action, key in (
+        (benches.undo.createUndoAction(menu, "&Undo"), _Key.Undo),
+        (benches.undo.createRedoAction(menu, "&Redo"), _Key.Redo),
+    ):
+        action.setShortcuts(key)
+        menu.addAction(action)
+    menu.addSeparator()
     _add(menu, "&Copy Pane as a Picture", copy, _Key.Copy)
     _add(menu, "&Paste a Picture as the Query", paste, _Key.Paste)
     menu.addSeparator()

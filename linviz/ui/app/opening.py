@@ -1,5 +1,6 @@
 """The ways in which data, experiments and pictures come in, and what the user is told of them."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMimeData, QObject
@@ -12,12 +13,14 @@ from linviz.files.library import Location
 from linviz.files.remote.catalogue import REMOTES
 from linviz.files.remote.download import DownloadError
 from linviz.learn.base.errors import LinvizError
-from linviz.state.documents import Documents
+from linviz.state.documents.documents import Documents
 from linviz.state.session import Session
-from linviz.ui.app.dialogs import Details, FilePicker
+from linviz.ui.app.autosaved import AutosavedWork
+from linviz.ui.app.dialogs import Details, FilePicker, ask
 from linviz.ui.app.notices import Notices, Offer
 from linviz.ui.app.toolbar import BROWSE
 from linviz.ui.workspaces.common.wording import count_of
+from linviz.wording.data_changes import changes_in_words
 
 
 class Opener(QObject):
@@ -33,6 +36,8 @@ class Opener(QObject):
         self._window, self._session, self._documents = window, session, documents
         self._picker, self._notices = picker, notices
         documents.opened.connect(self._report_opened)
+        documents.would_lose_work.connect(self.ask_before_leaving)
+        documents.autosave.error_changed.connect(self._report_autosave)
         session.failed.connect(self.report_failure)
 
     def open(self, place: str | Path | None) -> None:
@@ -74,18 +79,35 @@ class Opener(QObject):
                 self._documents.open_data(Location(card.location.where, side))
 
     def locate(self, folder: bool = True) -> None:
-        ask = self._picker.folder if folder else self._picker.file
-        if path := ask("Where is this experiment's data now?"):
+        pick = self._picker.folder if folder else self._picker.file
+        if path := pick("Where is this experiment's data now?"):
             self._documents.locate(str(path))
 
     def save(self) -> None:
         self._documents.save(self._documents.path) if self._documents.path else self.save_as()
 
-    def save_as(self) -> None:
+    def save_as(self) -> bool:
+        """False if no file was chosen."""
         card, old = self._session.data.card, self._documents.path
         name = old.name if old else f"{card.name if card else ''}{SUFFIX}"
-        if card and (path := self._picker.target("Save the experiment", name)):
-            self._documents.save(path)
+        path = card and self._picker.target("Save the experiment", name)
+        if path:
+            self._documents.save(path, confirmed=True)
+        return bool(path)
+
+    def show_autosaved(self) -> AutosavedWork:
+        return AutosavedWork(self._window, self._documents)
+
+    def ask_before_leaving(self, leave: Callable[[], object]) -> None:
+        def save_and_leave() -> None:
+            if self.save_as() and self._documents.secure():
+                leave()
+
+        question = (
+            "Your latest work could not be saved automatically, and would be lost. "
+            + self._documents.autosave.error
+        )
+        ask(self._window, question, {"Save As…": save_and_leave, "Discard": leave})
 
     def take(self, content: QMimeData, session: Session) -> None:
         """What was dropped or pasted. A picture becomes the query of the session in view."""
@@ -113,8 +135,37 @@ class Opener(QObject):
         if path := self._picker.file(f"Choose a file of {REMOTES[name].title}"):
             self._documents.open_fetched(name, path)
 
+    def _report_autosave(self) -> None:
+        if error := self._documents.autosave.error:
+            words = f"Work is not being saved automatically. {error}"
+            offers: list[Offer] = [
+                ("Save As…", "Save the experiment somewhere else.", self.save_as),
+                ("Autosaved Work…", "Delete old work to make room.", self.show_autosaved),
+            ]
+            self._notices.post("autosave", words, offers, alarm=True).dismiss.hide()
+        else:
+            self._notices.drop("autosave")
+
+    def _report_changes(self) -> None:
+        changes, card = self._documents.changes, self._session.data.card
+        if card and changes:
+            counts = {
+                "added": changes.added,
+                "removed": changes.removed,
+                "edited": changes.edited,
+                "moved to another class": changes.relabelled,
+                "moved to another split": changes.moved_between_splits,
+            }
+            has_runs = bool(self._session.training.runs)
+            known = None if changes.unknown else counts
+            words = changes_in_words(card.name, known, changes.renamed_classes, has_runs)
+            self._notices.post("changes", words)
+
     def _report_opened(self) -> None:
-        self._notices.drop("missing", "skipped", "error")
+        self._notices.drop("missing", "skipped", "error", "changes")
+        self._report_changes()
+        if warnings := self._documents.warnings:
+            self._notices.post("error", " ".join(dict.fromkeys(warnings)), alarm=True)
         card, problem = self._session.data.card, self._session.data.problem
         if card and self._documents.missing:
             tip = "Point linviz at the data in its new place."

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from linviz.state.session import Session
+from linviz.state.training import Reversible
 from linviz.ui.widgets.controls import Caption, label
 from linviz.ui.widgets.layouts import row
 from linviz.ui.workspaces.common.job_bar import JobBar
@@ -16,11 +17,13 @@ class StatusLine(QWidget):
         self._session = session
         self.message, self.counts = Caption(), label(role="muted")
         self._told = QTimer(self, singleShot=True, interval=6_000)
-        jobs = [(JobBar(slot), 1) for slot in (session.data.loading, session.exporting)]
+        slots = session.data.loading, session.requests.job, session.exporting
+        jobs = [(JobBar(slot), 1) for slot in slots]
         layout = row((self.message, 1), *jobs, self.counts, gap=14)
         layout.setContentsMargins(12, 3, 12, 4)
         self.setLayout(layout)
         session.told.connect(self._tell)
+        session.training.reversibly_edited.connect(self._point_to_undo)
         self._told.timeout.connect(self._refresh)
         training, data = session.training, session.data
         for signal in (training.model_changed, data.changed, session.scoreboard.changed):
@@ -29,6 +32,9 @@ class StatusLine(QWidget):
     def _tell(self, words: str) -> None:
         self.message.say(words, "accent")
         self._told.start()
+
+    def _point_to_undo(self, edit: Reversible) -> None:
+        self._tell(f"Edit > Undo {edit.title} takes that back")
 
     def _refresh(self) -> None:
         data, run = self._session.data, self._session.training.run
@@ -50,4 +56,4 @@ class StatusLine(QWidget):
             self.message.say(run.note)
         else:
             first = run.history.batch_losses[0]
-            self.message.say(first_loss_check(run.settings, len(data.card.classes), first))
+            self.message.say(first_loss_check(run.settings, len(run.classes), first))

@@ -35,7 +35,7 @@ class Toolbar(QFrame):
         self.data = Choice("Data set", tip, self._pick, 160)
         tip = "What an image becomes before either classifier sees it."
         tip += "".join(f"\n{kind.title}: {kind.tooltip}" for kind in REPRESENTATIONS.values())
-        self.features = Choice("Features", tip, session.change_features, 136)
+        self.features = Choice("Features", tip, session.requests.change_features, 136)
         self.features.setObjectName("tour:features")
         self.tabs = Segments(WORKSPACES, show_workspace, "tab")
         tip = "How fast a run plays. At the right end it is not held back at all."
@@ -51,7 +51,8 @@ class Toolbar(QFrame):
         layout = Flow(self.data, self.features, self.tabs, Caption(width=0), buttons)
         self.setLayout(row(layout))
         self.layout().setContentsMargins(8, 4, 8, 5)  # type: ignore[union-attr]
-        for signal in (session.data.changed, session.data.loading.changed):
+        session.requests.changed.connect(self._show_training)
+        for signal in (session.data.changed, session.requests.changed):
             signal.connect(self._show_data)
         for signal in (session.training.runs_changed, session.training.settings_changed):
             signal.connect(self._show_training)
@@ -68,11 +69,22 @@ class Toolbar(QFrame):
         self._show_training()
 
     def toggle(self) -> None:
-        plane = self._session.plane
-        plane.set_running(not plane.running) if self._on_plane else self._session.training.toggle()
+        plane, training = self._session.plane, self._session.training
+        requests = self._session.requests
+        if self._on_plane:
+            plane.set_running(not plane.running)
+        elif "train" in requests.waiting:
+            requests.withdraw("train")
+        elif training.running:
+            training.pause()
+        else:
+            requests.when_ready("train", training.toggle)
 
     def take_step(self) -> None:
-        (self._session.plane if self._on_plane else self._session.training).step()
+        if self._on_plane:
+            self._session.plane.step()
+        else:
+            self._session.requests.when_ready("step", self._session.training.step)
 
     def start_over(self) -> None:
         (self._session.plane if self._on_plane else self._session.training).reset()
@@ -85,6 +97,8 @@ class Toolbar(QFrame):
 
     def _show_data(self) -> None:
         data, options = self._session.data, {BUNDLED: BUNDLED}
+        titles = {name: kind.title for name, kind in REPRESENTATIONS.items()}
+        self.features.offer(titles, self._session.requests.features)
         if data.loading.busy and data.card:
             return
         for name, remote in REMOTES.items():
@@ -95,20 +109,22 @@ class Toolbar(QFrame):
         self.data.offer(
             options | {BROWSE: "Open a folder…"}, data.card and data.card.location.where
         )
-        self.features.offer({n: kind.title for n, kind in REPRESENTATIONS.items()}, data.features)
 
     def _show_training(self) -> None:
         plane, training = self._session.plane, self._session.training
+        requests = self._session.requests
+        waiting = "train" in requests.waiting and not self._on_plane
         if self._on_plane:
             running, resumable, able = plane.running, False, plane.options.method == "linear"
         else:
-            running, resumable = training.running, training.resumable
-            able = running or training.untrained is not None
+            running, resumable = training.running, training.resumable and not requests.pending
+            able = running or training.untrained is not None or requests.pending
         self.speed.show_value(training.speed)
-        if (running, resumable, able) != self._state:
-            self._state = running, resumable, able
-            self.train.setText("Pause" if running else "Go on" if resumable else "Train")
+        if (running, resumable, able, waiting) != self._state:
+            self._state = running, resumable, able, waiting
+            idle = "Waiting…" if waiting else "Go on" if resumable else "Train"
+            self.train.setText("Pause" if running else idle)
             self.train.setAccessibleName(self.train.text())
-            self.train.setIcon(theme.icon("pause" if running else "play"))
+            self.train.setIcon(theme.icon("pause" if running or waiting else "play"))
             for widget in (self.train, self.step, self.reset):
                 widget.setEnabled(able)

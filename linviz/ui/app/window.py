@@ -8,7 +8,7 @@ from linviz.files.experiments.drafts import Drafts
 from linviz.files.library import Location
 from linviz.files.preferences import Preferences
 from linviz.files.remote.catalogue import REMOTES
-from linviz.state.documents import Documents
+from linviz.state.documents.documents import Documents
 from linviz.state.session import Session
 from linviz.ui.app import menus
 from linviz.ui.app.appearance import Appearance
@@ -27,7 +27,7 @@ class Window(QMainWindow):
     def __init__(self, preferences: Preferences, drafts: Drafts, place: str | None = None) -> None:
         """Opens `place`. Without one, it restores the work that was open last time."""
         super().__init__()
-        self._preferences = preferences
+        self._preferences, self._must_close = preferences, False
         self.session = Session(self)
         self.documents = Documents(self.session, preferences, drafts)
         # This comes first, so that the data loads in the background while the widgets are built.
@@ -62,6 +62,10 @@ class Window(QMainWindow):
     def bench(self) -> Workbench:
         """The workbench in view: the tour's while it lasts, and otherwise `own`."""
         return self.benches.current
+
+    def close_without_asking(self) -> None:
+        self._must_close = True
+        self.close()
 
     def _build_menus(self) -> None:
         add, benches = self.menuBar().addMenu, self.benches
@@ -128,6 +132,10 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.benches.end_tour()
+        if not self.documents.secure() and not self._must_close:
+            event.ignore()
+            self.opener.ask_before_leaving(self.close_without_asking)
+            return
         self.documents.close()
         self._preferences.set(
             geometry=bytes(self.saveGeometry().toBase64().data()).decode(),

@@ -7,14 +7,16 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from linviz.learn.runs.run import Run
 from linviz.state.session import Session
-from linviz.ui.app.notices import Notices
+from linviz.ui.app.notices import Notices, Offer
 from linviz.ui.app.status import StatusLine
 from linviz.ui.app.toolbar import Toolbar
+from linviz.ui.app.undo import undo_stack
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.layouts import Splitter, column, scrolling, tab_stops
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.side.browser import BrowserPane
 from linviz.ui.workspaces.side.model import ModelPane
+from linviz.wording.seal import exposure_warning
 
 
 def _build(name: str, session: Session) -> QWidget:
@@ -36,6 +38,7 @@ class Workbench(QWidget):
     def __init__(self, session: Session, shares: dict[str, list[int]]) -> None:
         super().__init__()
         self.session = session
+        self.undo = undo_stack(self, session)
         self.workspace = ""
         self.enlarged: Pane | None = None
         self._shares = shares
@@ -53,6 +56,8 @@ class Workbench(QWidget):
         self.body.setContentsMargins(7, 6, 7, 0)
         self.setLayout(column(self.toolbar, (self.body, 1), self.status, gap=0))
         session.training.runs_changed.connect(self._report_divergence)
+        session.requests.changed.connect(self._ask_about_exposure)
+        self._exposing: object = None
         self._reported: Run | None = None
         self._connect_panes(self)
         self.show_workspace("explore")
@@ -138,6 +143,19 @@ class Workbench(QWidget):
         for split in self.findChildren(Splitter):
             split.use(split.default_shares)
         self._keep_browser_width()
+
+    def _ask_about_exposure(self) -> None:
+        requests = self.session.requests
+        if requests.exposing is not self._exposing:
+            self._exposing = request = requests.exposing
+            self.notices.drop("exposure")
+            if request is not None:
+                offers: list[Offer] = [
+                    ("Change it", "Use the new split.", lambda: requests.answer(True)),
+                    ("Keep the split", "Leave it as it is.", lambda: requests.answer(False)),
+                ]
+                words = exposure_warning(request.exposure)
+                self.notices.post("exposure", words, offers, alarm=True).dismiss.hide()
 
     def _report_divergence(self) -> None:
         run = self.session.training.run

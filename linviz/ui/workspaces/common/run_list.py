@@ -30,7 +30,10 @@ def run_detail(session: Session, number: int) -> str:
     state = "stopped early" if not run.outcome else "" if run.outcome == "finished" else run.outcome
     if training.is_live(number):
         state = "training" if training.running else "paused"
+    elif problem and run.can_continue(problem):
+        state = "paused"
     parts = [
+        "earlier images" if run.predates_data else "",
         state,
         "" if accuracy is None or state == "training" else f"validation {accuracy:.1%}",
         kind_of(run.representation).title if run.representation.name != "pixels" else "",
@@ -40,9 +43,9 @@ def run_detail(session: Session, number: int) -> str:
 
 
 def _tip(run: Run) -> str:
-    plan = run.plan
+    plan, outdated = run.plan, "The images have changed since it was trained." * run.predates_data
     recipe = f"λ {plan.reg:g}, learning rate {plan.lr:g}, {plan.steps:,} steps of {plan.batch}"
-    return "\n".join(filter(None, [run.name, recipe if plan.steps else "", run.note]))
+    return "\n".join(filter(None, [run.name, recipe if plan.steps else "", run.note, outdated]))
 
 
 @guarded

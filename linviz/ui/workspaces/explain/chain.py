@@ -44,7 +44,11 @@ class ChainPane(Pane):
         self.shift.show_value(round(10 * state.shift))
         self._shifted.say(term(state.shift)[:-1])
         self.undo.setEnabled(state.moved_by_hand)
-        reason = session.training.obstacle or "Preparing this run's features…"
+        reason = session.training.obstacle or (
+            "Preparing this run's features…"
+            if session.requests.pending
+            else "This run was trained on other classes, images or features. Press Train."
+        )
         self.view.show_example(state.example, reason if session.data.problem else no_data(session))
         if state.moved_by_hand:
             self.subtitle.say("these scores have been moved by hand", "second")

@@ -68,7 +68,7 @@ class _RunPane(Pane):
         run = shown.run
         end = run.history.latest.step if run.outcome and run.history.latest else run.plan.steps
         self._span = 0, max(1, end)
-        lines, level = self.draw(run, len(card.classes))
+        lines, level = self.draw(run, len(run.classes))
         self.plot.explain = lambda x: self.values(run, round(x)) if run.history.latest else ""
         marker = None if training.position is None else shown.step
         self.plot.show_lines(lines, [level], marker, "" if run.history.latest else "Press Train")

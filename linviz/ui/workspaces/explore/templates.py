@@ -121,7 +121,8 @@ class TemplatesPane(Pane):
     def _show_classes(self, pictures: Bytes, caption: str, shown: Trained | None) -> None:
         card, query = self.session.data.card, self.session.query.query
         assert card is not None
-        classes, forward = card.classes, self.session.query_scores.forward
+        classes = shown.run.classes if shown and self._view != "means" else card.classes
+        forward = self.session.query_scores.forward
         if forward is None or shown is None or query is None:
             self.subtitle.say(caption)
             self.tiles.show_tiles(len(pictures), lambda at: Tile(pictures[at], classes[at]))

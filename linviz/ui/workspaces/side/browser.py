@@ -119,6 +119,8 @@ class BrowserPane(Pane):
         assert self._problem is not None
         dataset, index = self._problem.dataset, int(self._rows[at])
         name = dataset.classes[dataset.labels[index]]
+        if self._problem is self.session.data.problem:
+            self._state.note_shown(index)
         tip, guess, tone = f"{name}\n{dataset.describe(index)}", "", ""
         if self._problem is self.session.data.problem and (found := self._state.prediction(index)):
             guess = dataset.classes[found[0]]

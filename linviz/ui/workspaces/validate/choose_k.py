@@ -45,7 +45,7 @@ class ChooseKPane(Pane):
         )
         self.method = Choice("Method", tip, self._set_folds, 190)
         tip = "Try values of k from 1 to 100 with both distances. One search serves them all."
-        self.search = button("Search", tip, lambda: searches.search_k(self._folds), "primary")
+        self.search = button("Search", tip, self._search, "primary")
         self.search.setObjectName("tour:search")
         tip = "Also score training images. Each finds itself, so k = 1 looks perfect."
         self.training = checkbox("Training accuracy", tip, lambda _: self.invalidate())
@@ -61,6 +61,9 @@ class ChooseKPane(Pane):
         footer = Flow(self.training, self.plot.legend, self.best, self.adopt, gap=14)
         self.build([self.method, self.search], (self.plot, 1), JobBar(searches.k_job), footer)
         self.watch(searches.k_changed, session.query.knn_changed, session.data.changed)
+
+    def _search(self) -> None:
+        self.session.requests.when_ready("k", lambda: self._searches.search_k(self._folds))
 
     def _set_folds(self, folds: int) -> None:
         self._folds = folds

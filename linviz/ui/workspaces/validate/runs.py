@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from linviz.learn.base.arrays import Bytes
 from linviz.learn.runs.run import Run
 from linviz.render.curves import nearest_value
 from linviz.render.features import draw_templates
@@ -29,7 +30,9 @@ class RunsPane(Pane):
         super().__init__(session, "Compare")
         self.list = RunList(session, ticks=True)
         self.rename = button("Rename", "Give the selected run a name.", self.list.rename)
-        self.delete = button("Delete", "Remove the selected run for good.", self.list.delete)
+        self.delete = button(
+            "Delete", "Remove the selected run. Edit > Undo brings it back.", self.list.delete
+        )
         self.build([], (self.list, 1), row(self.rename, self.delete))
         self.watch(session.training.runs_changed)
 
@@ -95,6 +98,16 @@ class RunCurvesPane(_Comparing):
         self.plot.show_lines(lines, message="" if lines else _EMPTY)
 
 
+def _templates_by_class(run: Run, classes: list[str]) -> Bytes:
+    """Blank where the run has no such class."""
+    own = draw_templates(run.representation, run.history.timeline[-1].model.templates)
+    if list(run.classes) == classes:
+        return own
+    pictures = np.full((len(classes), *own.shape[1:]), 128, np.uint8)
+    pictures[[classes.index(name) for name in run.classes]] = own
+    return pictures
+
+
 class RunTemplatesPane(_Comparing):
     def __init__(self, session: Session, runs: RunList) -> None:
         super().__init__(session, "Templates side by side", runs)
@@ -110,15 +123,15 @@ class RunTemplatesPane(_Comparing):
     def refresh(self) -> None:
         runs, card = self.compared(), self.session.data.card
         self._numbers = list(runs)
+        # A run from before the data set changed may have other classes, and gets more columns.
+        classes = list(card.classes if card else ())
+        classes += {name: 0 for r in runs.values() for name in r.classes if name not in classes}
         self.rows.show_rows(
             [
                 f"{run.name}\n{run_detail(self.session, n)}".replace(" · ", "\n")
                 for n, run in runs.items()
             ],
-            card.classes if card else (),
-            [
-                draw_templates(r.representation, r.history.timeline[-1].model.templates)
-                for r in runs.values()
-            ],
+            classes,
+            [_templates_by_class(r, classes) for r in runs.values()],
             _EMPTY,
         )

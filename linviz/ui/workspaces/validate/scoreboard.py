@@ -42,8 +42,12 @@ class ScoreboardPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Scoreboard")
         results, query = session.results, session.query
+
+        def add_knn() -> None:
+            results.enter_knn(query.k, query.metric)
+
         tip = "Score kNN on the validation images, with the k and the distance that are in use."
-        self.add = button("Add kNN", tip, lambda: results.enter_knn(query.k, query.metric))
+        self.add = button("Add kNN", tip, lambda: session.requests.when_ready("knn", add_knn))
         tip = "Score the selected line on the test images. Do this once, when all is chosen."
         self.test = button("Score on the test set", tip, self._score, "primary")
         self.test.setObjectName("tour:test")
@@ -91,5 +95,7 @@ class ScoreboardPane(Pane):
         self.add.setText(f"Add kNN ({METRICS[session.query.metric]}, k = {session.query.k})")
         self.add.setEnabled(session.data.problem is not None)
         self.test.setEnabled(bool(rows and session.data.problem))
-        words, warning = account_of_looks(session.scoreboard.board)
+        words, warning = account_of_looks(
+            session.scoreboard.board, *session.scoreboard.test_images_seen
+        )
         set_role(self.account, "bad" if warning else "muted").setText("⚠ " * warning + words)

@@ -1,13 +1,11 @@
 """The split as a diagram, with its sizes, seed and order."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.dataset import PARTS
 from linviz.state.session import Session
 from linviz.ui.widgets import paint, theme
@@ -72,23 +70,21 @@ class SplitPane(Pane):
         for field in self.fields.values():
             field.setSizePolicy(self.ordered.sizePolicy())
         self.build([], (self.diagram, 1), Flow(*self.fields.values(), self.ordered, gap=14))
-        self.watch(session.data.changed, session.data.loading.changed)
+        self.watch(session.data.changed, session.requests.changed)
 
     def _set(self, key: str, value: float | None) -> None:
-        try:
-            self.session.change_split(replace(self.session.data.split, **{key: value}))  # type: ignore[arg-type]
-        except LinvizError as error:
-            self.session.failed.emit(error)
-            self.invalidate()
+        self.session.requests.change_split(**{key: value})
 
     def refresh(self) -> None:
         data = self.session.data
+        requests = self.session.requests
+        asked = requests.exposing.split if requests.exposing else requests.split
         if data.loading.busy and self.diagram.sizes:
             return
         for key, field in self.fields.items():
             used = getattr(data.problem.split.settings, key) if data.problem else None
-            field.show_value(getattr(data.split, key), used)
-        self.ordered.setChecked(data.split.ordered)
+            field.show_value(getattr(asked, key), used)
+        self.ordered.setChecked(asked.ordered)
         self.subtitle.say("learn on the first part, choose on the second, report on the third")
         self.diagram.sizes, self.diagram.message = {}, no_data(self.session)
         if problem := data.problem:

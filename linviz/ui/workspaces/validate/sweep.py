@@ -38,7 +38,7 @@ class SweepPane(Pane):
 
     def _start(self) -> None:
         self.row = None
-        self._searches.start_sweep()
+        self.session.requests.when_ready("sweep", self._searches.start_sweep)
 
     def _open(self, row: int, column: int) -> None:
         self.row = row

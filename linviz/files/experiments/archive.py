@@ -1,0 +1,65 @@
+"""The `.linviz` file. See docs/experiment-format.md."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from linviz.files.experiments import record, run_record
+from linviz.files.experiments.bundle import Facts, open_bundle, open_zip, write_bundle
+from linviz.files.experiments.experiment import DataCard, Experiment
+from linviz.files.library import Location
+from linviz.learn.base.arrays import Array
+
+
+def save_experiment(experiment: Experiment, path: Path) -> None:
+    facts, runs = record.experiment_facts(experiment), experiment.runs
+    facts["data"]["relative"] = _relative(experiment.data.location, path)
+    facts["runs"] = [{"number": n, **run_record.run_facts(run)} for n, run in runs.items()]
+
+    def arrays() -> Iterator[tuple[str, Array]]:
+        yield from record.roster_arrays(experiment.data.roster).items()
+        yield from record.seen_arrays(experiment).items()
+        for number, run in runs.items():
+            own = run_record.run_arrays(run) | run_record.timeline_arrays(run.history.timeline)
+            yield from ((f"runs/{number}/{name}", values) for name, values in own.items())
+
+    write_bundle(path, facts, arrays())
+
+
+def load_experiment(path: Path) -> Experiment:
+    with open_bundle(path) as (stored, arrays):
+        facts = record.current_version(stored)
+        experiment = record.experiment_from(facts, arrays.get_if_present)
+        for number, own in record.numbered(facts["runs"]).items():
+            experiment.runs[number] = run_record.run_from(
+                own,
+                lambda name, n=number: arrays.get_if_present(f"runs/{n}/{name}"),  # type: ignore[misc]
+            )
+        experiment.data = _found_beside(experiment.data, facts["data"], path)
+        return record.without_loose_ends(experiment)
+
+
+def revision_of(path: Path) -> str:
+    """Identifies a file's content, whatever its name and its dates."""
+    with open_zip(path) as archive:
+        members = [(m.filename, m.CRC, m.file_size) for m in archive.infolist()]
+    return hashlib.sha256(repr(members).encode()).hexdigest()[:32]
+
+
+def _relative(location: Location, path: Path) -> str | None:
+    with suppress(ValueError):  # It is on another drive.
+        if location.is_path:
+            return Path(os.path.relpath(location.where, path.absolute().parent)).as_posix()
+    return None
+
+
+def _found_beside(card: DataCard, facts: Facts, path: Path) -> DataCard:
+    """If the data is not at its absolute path, it may have moved along with the experiment."""
+    if facts["relative"] and not os.path.exists(card.location.where):
+        beside = os.path.abspath(path.parent / facts["relative"])
+        if os.path.exists(beside):
+            return replace(card, location=replace(card.location, where=beside))
+    return card

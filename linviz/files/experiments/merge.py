@@ -1,0 +1,67 @@
+"""Joining the work of two windows that had the same document open."""
+
+from dataclasses import dataclass, replace
+
+from linviz.files.experiments.experiment import Experiment
+from linviz.learn.runs.run import Run
+
+
+def _signature(run: Run) -> str:
+    """The same for copies of a run. No two trainings take exactly the same time."""
+    return (
+        f"{len(run.history.batch_losses)} {run.history.seconds!r} {run.history.batch_losses[-1]!r}"
+    )
+
+
+@dataclass(frozen=True)
+class Fork:
+    """What a second window's copy of a document held when it was made."""
+
+    parent: str
+    """The id of the document that was copied."""
+    runs: dict[str, str]
+    """Each run's name, by its signature."""
+    looks: int
+
+    @classmethod
+    def of(cls, parent: str, experiment: Experiment) -> "Fork":
+        names = {_signature(run): run.name for run in experiment.runs.values()}
+        return cls(parent, names, experiment.scoreboard.looks)
+
+
+def merge(ours: Experiment, theirs: Experiment, fork: Fork) -> Experiment:
+    """Our settings, with the runs, results and looks of both. Both must follow the same data."""
+    runs, results = dict(ours.runs), list(ours.scoreboard.results)
+    numbers = {_signature(run): number for number, run in runs.items()}
+    renumbered: dict[int | None, int | None] = {None: None}
+    for number, run in theirs.runs.items():
+        signature = _signature(run)
+        if signature in numbers:
+            own = renumbered[number] = numbers[signature]
+            if runs[own].name == fork.runs.get(signature):
+                runs[own] = replace(runs[own], name=run.name)
+        elif signature not in fork.runs:  # Otherwise we have deleted it.
+            own = renumbered[number] = max(runs, default=0) + 1
+            taken = any(other.name == run.name for other in runs.values())
+            runs[own] = replace(run, name=f"{run.name} ({own})" if taken else run.name)
+    for result in theirs.scoreboard.results:
+        if result.run in renumbered:
+            result = replace(result, run=renumbered[result.run])
+            twin = next((at for at, own in enumerate(results) if own.key == result.key), None)
+            if twin is None:
+                results.append(result)
+            elif results[twin].test is None:
+                results[twin] = result
+    one, other = ours.scoreboard, theirs.scoreboard
+    board = replace(
+        one,
+        results=results,
+        looks=one.looks + max(0, other.looks - fork.looks),
+        tested=max(one.tested, other.tested, sum(r.test is not None for r in results)),
+        choices_after_look=max(one.choices_after_look, other.choices_after_look),
+        spoiled=one.spoiled or other.spoiled,
+    )
+    assert ours.seen is not None and theirs.seen is not None
+    current = ours.current_run or renumbered.get(theirs.current_run)
+    seen = ours.seen | theirs.seen
+    return replace(ours, runs=runs, current_run=current, scoreboard=board, seen=seen)

@@ -1,0 +1,250 @@
+"""Finding the work that belongs to a data set, a file or a draft. This runs in a job."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from linviz.files.experiments.archive import load_experiment, revision_of
+from linviz.files.experiments.document import Document, new_id
+from linviz.files.experiments.draft_folder import DraftFolder
+from linviz.files.experiments.drafts import Drafts, DraftSummary, version_1_id_of_file
+from linviz.files.experiments.experiment import (
+    MAX_RUNS,
+    SUFFIX,
+    DataCard,
+    Experiment,
+    problem_for,
+)
+from linviz.files.experiments.follow import DataChanges, at_other_size, follow, is_same_set
+from linviz.files.experiments.merge import Fork, merge
+from linviz.files.library import Location, open_dataset
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import Dataset
+from linviz.learn.data.problem import Problem
+from linviz.state.documents.locks import Locks
+
+_KEPT = "is kept under File > Autosaved Work."
+
+
+@dataclass(eq=False)
+class Work:
+    document: Document
+    experiment: Experiment
+    folder: DraftFolder | None = None
+    """Its draft, if it has one already."""
+    copied_from: str = ""
+    """The id of the draft of which it is a copy."""
+    data: tuple[Dataset, DataCard] | None = None
+    """The data set as it was read."""
+    problem: Problem | None = None
+    missing: str = ""
+    """Why the data could not be had."""
+    changes: DataChanges = field(default_factory=DataChanges)
+    absorbed: list[str] = field(default_factory=list)
+    """The ids of drafts that it contains, to be deleted once it has been saved."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def revision_at(path: Path | None) -> str | None:
+    """None if there is no experiment."""
+    try:
+        return revision_of(path) if path else None
+    except LinvizError:
+        return None
+
+
+class Finder:
+    def __init__(self, drafts: Drafts, locks: Locks, current: Work | None, report: Report) -> None:
+        """`current` is the work in the window, which may be ahead of its draft."""
+        self._drafts, self._locks, self._current, self._report = drafts, locks, current, report
+        own = current.document.id if current else None
+        self._summaries = [s for s in drafts.summaries() if s.document.id != own]
+        self._warnings: list[str] = []
+
+    def for_data(self, location: Location) -> Work:
+        """The latest work that began with these images, or else new work."""
+        dataset = open_dataset(location, self._report)
+        card = DataCard.of(dataset, location)
+        work = self._earlier_work(card) or Work(Document(), self._new_experiment(card))
+        if work.document.places or not work.document.path:
+            places = tuple(dict.fromkeys([*work.document.places, location.where]))
+            work.document = replace(work.document, places=places)
+        return self._with(work, dataset, card)
+
+    def for_file(self, path: Path) -> Work:
+        """The file's experiment, with any changes that were not saved to it."""
+        revision, current = revision_of(path), self._current
+
+        def continues(document: Document) -> bool:
+            # If its file is still in the old place too, this one is a copy.
+            moved = document.path == path or revision_at(document.path) != revision
+            return document.revision == revision and moved
+
+        if current and continues(current.document):
+            return self.with_data(replace(current, document=replace(current.document, path=path)))
+        old_id = version_1_id_of_file(path)
+        for summary in self._summaries:
+            document = summary.document
+            is_its_draft = continues(document) or (document.id == old_id and not document.revision)
+            if is_its_draft and (work := self._load(summary)):
+                work.document = replace(work.document, path=path, revision=revision)
+                return self.with_data(work, instead=path)
+        left = [s.document for s in self._summaries] + ([current.document] if current else [])
+        if any(d.path == path and d.modified and d.revision != revision for d in left):
+            self._warnings.append(f"{path.name} was replaced. Unsaved work on the old one {_KEPT}")
+        return self.with_data(self.as_saved(path))
+
+    def as_saved(self, path: Path) -> Work:
+        return Work(Document(path=path, revision=revision_of(path)), load_experiment(path))
+
+    def for_draft(self, id: str) -> Work | None:
+        """None if there is no such draft."""
+        if self._current and self._current.document.id == id:
+            return self.with_data(self._current)
+        summary = next((s for s in self._summaries if s.document.id == id), None)
+        if summary is None:
+            return None
+        work = self._load(next(self._family(summary.document), summary))
+        if work is None:
+            raise LinvizError(self._warnings[-1])
+        document = work.document
+        if document.path and revision_at(document.path) != document.revision:
+            siblings = document.path.parent.glob(f"*{SUFFIX}")
+            renamed = next((p for p in siblings if revision_at(p) == document.revision), None)
+            if renamed is None and not document.modified and revision_at(document.path):
+                return self.for_file(document.path)
+            if renamed is None:
+                words = f"{document.path.name} has been moved or replaced. This is your own copy."
+                self._warnings.append(words)
+            work.document = replace(document, path=renamed)
+        return self.with_data(work, instead=work.document.path)
+
+    def with_data(self, work: Work, instead: Path | None = None) -> Work:
+        """Read the work's data set. If it has moved, the file `instead` may know where to."""
+        try:
+            location = work.experiment.data.location
+            if instead and location.is_path and not os.path.exists(location.where):
+                location = load_experiment(instead).data.location
+            if location.needs_download:
+                name = work.experiment.data.name
+                raise LinvizError(f"{name} has not been downloaded on this computer.")
+            return self.at(work, location)
+        except LinvizError as error:
+            return replace(work, missing=str(error), warnings=self._warnings)
+
+    def at(self, work: Work, location: Location) -> Work:
+        dataset = open_dataset(location, self._report)
+        card = DataCard.of(dataset, location)
+        if not is_same_set(work.experiment.data, card):
+            where = location.where
+            raise LinvizError(f"{where} holds other images than this experiment was made on.")
+        return self._with(work, dataset, card)
+
+    def _with(self, work: Work, dataset: Dataset, card: DataCard) -> Work:
+        followed = follow(work.experiment, dataset, card)
+        work = replace(work, experiment=followed.experiment, changes=followed.changes)
+        if not work.copied_from:
+            self._absorb_other_windows(work, dataset, card)
+        problem = problem_for(followed.dataset, work.experiment, self._report)
+        return replace(work, data=(dataset, card), problem=problem, warnings=self._warnings)
+
+    def _earlier_work(self, card: DataCard) -> Work | None:
+        current = self._current
+        if current and is_same_set(current.experiment.data, card):
+            old = current.experiment.data
+            if old.location == card.location or (current.document.places and _identical(old, card)):
+                return current
+
+        def likeness(summary: DraftSummary) -> tuple[bool, bool, bool]:
+            assert summary.data is not None
+            here = card.location.where in summary.document.places
+            return here, summary.document.path is None, _identical(summary.data, card)
+
+        begun_here = [s for s in self._summaries if s.data and s.document.places]
+        for summary in sorted(begun_here, key=likeness, reverse=True):
+            if self._is_about(summary, card):
+                work = self._load(next(self._family(summary.document), summary))
+                if work and work.document.path:  # Ctrl+S must not write to a file by surprise.
+                    copy = Document(places=work.document.places)
+                    return Work(copy, work.experiment, copied_from=summary.document.id)
+                if work:
+                    return work
+        return None
+
+    def _is_about(self, summary: DraftSummary, card: DataCard) -> bool:
+        old = summary.data
+        assert old is not None
+        if _identical(old, card):
+            return True
+        gone = old.location.is_path and not os.path.exists(old.location.where)
+        if old.location.side != card.location.side:
+            return False
+        if not gone and card.location.where not in summary.document.places:
+            return False
+        outline = self._outline(summary)
+        if outline is None:
+            return False
+        place = old.location if gone else card.location
+        return is_same_set(replace(outline.data, location=place), card)
+
+    def _new_experiment(self, card: DataCard) -> Experiment:
+        where = card.location.where
+        if self._current and self._current.experiment.data.location.where == where:
+            return at_other_size(self._current.experiment, card)
+        return Experiment(card)
+
+    def _outline(self, summary: DraftSummary) -> Experiment | None:
+        try:
+            return self._drafts.load(summary.document.id, with_runs=False)[0]
+        except LinvizError as error:
+            self._warnings.append(f"Earlier work was not restored. {error} It {_KEPT}")
+            return None
+
+    def _load(self, summary: DraftSummary) -> Work | None:
+        """The draft itself, or a copy if another window has it or a part of it is damaged."""
+        document = summary.document
+        free = self._locks.acquire(document.id)
+        try:
+            experiment, folder, errors = self._drafts.load(document.id)
+            if errors and not free:  # The other window was saving meanwhile.
+                experiment, folder, errors = self._drafts.load(document.id)
+        except LinvizError as error:
+            self._warnings.append(f"Earlier work was not restored. {error} It {_KEPT}")
+            return None
+        if errors:
+            self._warnings.append(f"{len(errors)} of the runs could not be restored. {errors[0]}")
+            return Work(replace(document, id=new_id(), fork=None), experiment)
+        if free:
+            return Work(document, experiment, folder)
+        copy = replace(document, id=new_id(), fork=Fork.of(document.family, experiment))
+        return Work(copy, experiment, copied_from=document.id)
+
+    def _family(self, document: Document) -> Iterator[DraftSummary]:
+        """The drafts of this document, from any window, the latest first."""
+        for summary in self._summaries:
+            other = summary.document
+            if (other.family, other.revision) == (document.family, document.revision):
+                yield summary
+
+    def _absorb_other_windows(self, work: Work, dataset: Dataset, card: DataCard) -> None:
+        for summary in self._family(work.document):
+            other = summary.document
+            fork = other.fork or work.document.fork
+            if other.id == work.document.id or fork is None or not self._locks.acquire(other.id):
+                continue
+            theirs = self._load(summary)
+            if theirs and theirs.folder and is_same_set(theirs.experiment.data, card):
+                followed = follow(theirs.experiment, dataset, card).experiment
+                merged = merge(work.experiment, followed, fork)
+                if len(merged.runs) > MAX_RUNS or followed.data.classes != merged.data.classes:
+                    self._warnings.append(f"More work, from another window, {_KEPT}")
+                    continue
+                modified = work.document.modified or other.modified
+                work.experiment, work.absorbed = merged, [*work.absorbed, other.id]
+                work.document = replace(work.document, modified=modified)
+
+
+def _identical(one: DataCard, other: DataCard) -> bool:
+    return (one.fingerprint, len(one.classes)) == (other.fingerprint, len(other.classes))

@@ -1,0 +1,179 @@
+"""The split and features that the user has asked for, while they are being prepared.
+
+Requests add up: a second one builds on the first. An action such as Train waits for all of them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from linviz.files.experiments.experiment import Experiment, problem_for
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.data.problem import Problem
+from linviz.learn.data.split import SplitSettings
+from linviz.learn.evaluate.scoreboard import Exposure
+from linviz.state.data import DataState
+from linviz.state.jobs import JobSlot
+from linviz.state.scoreboard import ScoreboardState
+
+
+@dataclass(frozen=True)
+class ExposingRequest:
+    """A request that waits for the user's consent, because it would expose test images."""
+
+    exposure: Exposure
+    split: SplitSettings
+    features: str | None
+
+
+class Requests(QObject):
+    changed = Signal()
+    fulfilled = Signal()
+    """The new split or features are in use."""
+
+    def __init__(
+        self,
+        parent: QObject,
+        data: DataState,
+        scoreboard: ScoreboardState,
+        experiment: Callable[[], Experiment | None],
+    ) -> None:
+        super().__init__(parent)
+        self._data, self._scoreboard, self._experiment = data, scoreboard, experiment
+        self.job = JobSlot(self)
+        self.exposing: ExposingRequest | None = None
+        self.waiting: dict[str, Callable[[], object]] = {}
+        """The actions that wait, by name."""
+        self._split: SplitSettings | None = None
+        self._features: str | None = None
+        self._preparing = self._opening = False
+        self.job.changed.connect(self._follow_job)
+        data.loading.changed.connect(self._follow_opening)
+        data.closed.connect(self._leave_document)
+
+    @property
+    def split(self) -> SplitSettings:
+        return self._split or self._data.split
+
+    @property
+    def features(self) -> str:
+        return self._features or self._data.features
+
+    @property
+    def pending(self) -> bool:
+        return self._data.loading.busy or self._preparing
+
+    def when_ready(self, name: str, action: Callable[[], object]) -> None:
+        """Act now, or once the data, the split and the features are ready."""
+        if self.pending:
+            self.waiting[name] = action
+            self.changed.emit()
+        else:
+            action()
+
+    def withdraw(self, name: str) -> None:
+        self.waiting.pop(name, None)
+        self.changed.emit()
+
+    def change_features(self, features: str) -> None:
+        self._ask(None, features)
+
+    def change_split(self, **fields: Any) -> None:
+        if self._data.loading.busy:  # It is meant for the set that is being opened.
+            self.when_ready(f"split {list(fields)}", partial(self.change_split, **fields))
+            return
+        try:
+            self.ask(replace(self.exposing.split if self.exposing else self.split, **fields))
+        except LinvizError as error:
+            self.job.failed.emit(error)
+            self.changed.emit()
+
+    def ask(self, split: SplitSettings, features: str | None = None) -> None:
+        """Change the split, after asking if that would expose test images."""
+        problem, card = self._data.problem, self._data.card
+        self.exposing = None
+        if problem is None or card is None:
+            return
+        exposure = self._scoreboard.exposure(card.split(problem.dataset, split))
+        if exposure and split != self._split:
+            self.exposing = ExposingRequest(exposure, split, features)
+            self.changed.emit()
+        else:
+            self._ask(split, features)
+
+    def answer(self, consent: bool) -> None:
+        request, self.exposing = self.exposing, None
+        if request and consent:
+            self._ask(request.split, request.features)
+        self.changed.emit()
+
+    def _ask(self, split: SplitSettings | None, features: str | None) -> None:
+        self._split, self._features = split or self._split, features or self._features
+        self._prepare()
+
+    def _prepare(self) -> None:
+        data, experiment = self._data, self._experiment()
+        old, split, features = data.problem, self.split, self.features
+        self._stop_preparing()
+        if data.loading.busy:
+            self.changed.emit()
+        elif old is None or experiment is None or (split, features) == (data.split, data.features):
+            self._settle()
+        else:
+            wanted = replace(experiment, split=split, features=features)
+            self.job.start(
+                lambda job: problem_for(old.dataset, wanted, job.report),
+                partial(self._use, split, features),
+                "Preparing",
+            )
+            self._preparing = True
+            self.changed.emit()
+
+    def _stop_preparing(self) -> None:
+        self._preparing = False
+        self.job.cancel()
+
+    def _use(self, split: SplitSettings, features: str, problem: Problem) -> None:
+        self._preparing = False
+        exposes = bool(self._scoreboard.exposure(problem.split))
+        self._data.use(problem, split, features)
+        if exposes:
+            self._scoreboard.note_look()
+        self.fulfilled.emit()
+        self._settle()
+
+    def _settle(self) -> None:
+        """Nothing is asked for any more. A waiting action may ask again, and the rest wait on."""
+        self._split = self._features = None
+        while self.waiting and not self.pending:
+            name = min(self.waiting, key=lambda name: not name.startswith("split"))
+            action = self.waiting.pop(name)
+            if not self.exposing:
+                action()
+        self.changed.emit()
+
+    @Slot()
+    def _follow_job(self) -> None:
+        if self._preparing and not self.job.busy:  # It has failed, or was cancelled.
+            self._preparing = False
+            self.waiting.clear()
+            self._settle()
+
+    @Slot()
+    def _follow_opening(self) -> None:
+        if self._data.loading.busy:
+            self._opening = True
+            return
+        if self._opening:  # It has failed, or was cancelled: Train was meant for other images.
+            self._opening = False
+            self.waiting.clear()
+        if not self._preparing:
+            self._prepare()
+
+    @Slot()
+    def _leave_document(self) -> None:
+        self._stop_preparing()
+        self._split, self.exposing, self._opening = None, None, False

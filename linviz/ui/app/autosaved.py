@@ -1,0 +1,98 @@
+"""The window that lists autosaved work, to reopen or delete it."""
+
+import time
+
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from linviz.learn.base.errors import LinvizError
+from linviz.state.documents.documents import Documents
+from linviz.state.documents.upkeep import ListedDraft, delete_draft, list_drafts
+from linviz.ui.app.dialogs import ask
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.controls import button, label, set_role
+from linviz.ui.widgets.layouts import column, row
+from linviz.ui.widgets.table import Table
+from linviz.ui.workspaces.common.wording import count_of
+
+_COLUMNS = (("Images", 170), ("Experiment file", 210), ("Runs", 50), ("Saved", 135), ("Size", 75))
+
+
+class AutosavedWork(QDialog):
+    def __init__(self, parent: QWidget, documents: Documents) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Autosaved work")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._documents = documents
+        self._drafts: list[ListedDraft] = []
+        self.table = Table("Autosaved work", "Double-click a line to open it.")
+        self.table.message = "Nothing has been saved automatically yet."
+        self.table.activated.connect(self._open)
+        self.table.selectionModel().selectionChanged.connect(self._describe)
+        self.detail = label(role="muted", wrap=True)
+        self.reopen = button("Open", "Go on with the selected work.", self._open, "primary")
+        tip = "Delete the selected work. Images and experiment files are not touched."
+        self.delete = button("Delete…", tip, self._ask_to_delete)
+        close = button("Close", "Close this window.", self.close)
+        for each in (self.delete, close):
+            each.setAutoDefault(False)
+        words = "linviz saves your work as you go. Opening the same images or file brings it back."
+        buttons = row(self.delete, None, close, self.reopen)
+        layout = column(label(words, wrap=True), (self.table, 1), self.detail, buttons, gap=10)
+        layout.setContentsMargins(14, 14, 14, 12)
+        self.setLayout(layout)
+        self.resize(theme.px(720), theme.px(380))
+        self._list()
+        self.open()
+
+    def _is_open(self, draft: ListedDraft) -> bool:
+        document = self._documents.document
+        return document is not None and document.id == draft.summary.document.id
+
+    def _cells(self, draft: ListedDraft) -> tuple[str, ...]:
+        summary, document = draft.summary, draft.summary.document
+        file = document.path.name + " (edited)" * document.modified if document.path else "none"
+        return (
+            (summary.data.name if summary.data else "unreadable")
+            + " (open)" * self._is_open(draft),
+            file,
+            f"{summary.runs:,}",
+            time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.saved_at)),
+            QLocale.c().formattedDataSize(draft.size, 1, QLocale.DataSizeFormat.DataSizeSIFormat),
+        )
+
+    def _list(self) -> None:
+        self._drafts = list_drafts(self._documents.drafts)
+        cells = [self._cells(draft) for draft in self._drafts]
+        self.table.show_rows(_COLUMNS, len(cells), lambda row, at: cells[row][at])
+        self.table.selectRow(0)
+        self._describe()
+
+    def _selected(self) -> ListedDraft | None:
+        rows = self.table.selectionModel().selectedRows()
+        return self._drafts[rows[0].row()] if rows and rows[0].row() < len(self._drafts) else None
+
+    def _describe(self) -> None:
+        draft = self._selected()
+        card = draft and draft.summary.data
+        set_role(self.detail, "muted").setText(f"Images: {card.location.where}" if card else "")
+        for each in (self.reopen, self.delete):
+            each.setEnabled(draft is not None and not self._is_open(draft))
+
+    def _open(self) -> None:
+        if (draft := self._selected()) and not self._is_open(draft):
+            self._documents.open_draft(draft.summary.document.id)
+            self.close()
+
+    def _ask_to_delete(self) -> None:
+        if draft := self._selected():
+            runs = count_of(draft.summary.runs, "run")
+            words = f"Delete this autosaved work, with its {runs}? That cannot be undone."
+            ask(self, words, {"Delete": lambda: self._delete(draft)})
+
+    def _delete(self, draft: ListedDraft) -> None:
+        try:
+            delete_draft(self._documents.drafts, draft.summary.document.id)
+            self._list()
+        except LinvizError as error:
+            set_role(self.detail, "bad").setText(f"⚠ {error}")

@@ -1,0 +1,279 @@
+"""Work survives restarts, second windows, changed folders and full disks."""
+
+import os
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+from linviz.files.experiments import draft_folder
+from linviz.files.experiments.archive import load_experiment
+from linviz.learn.base.errors import LinvizError
+from linviz.ui.app.autosaved import AutosavedWork
+from tests.files.builders import FIXTURES, encoded, pictures, put
+from tests.learn.builders import trained
+from tests.ui.user import Key
+
+
+def train(user, steps=30, **fields):
+    user.session.training.change(steps=steps, **fields)
+    return user.train()
+
+
+def runs(user):
+    return {
+        run.name.split(",")[0]: run.history.latest.model.W.tobytes()
+        for run in user.session.training.runs.values()
+    }
+
+
+def question(user):
+    (box,) = (b for b in user.window.findChildren(QMessageBox) if b.isVisible())
+    return {button.text().replace("&", ""): button for button in box.buttons()}
+
+
+@pytest.fixture
+def photos(tmp_path):
+    images, labels = pictures(60, (8, 8, 3), 2)
+    for n, (image, label) in enumerate(zip(images, labels, strict=True)):
+        put(tmp_path / "pets" / ("cat", "dog")[label] / f"{n}.png", encoded(image))
+    return tmp_path / "pets"
+
+
+@pytest.mark.parametrize("place", [None, "same"])
+def test_an_idle_second_window_takes_nothing_away(start, home, clothes, place):
+    a, b = start(home, clothes), start(home, clothes)
+    train(a)
+    expected = runs(a)
+    a.quit()
+    b.click_cell(b.browser.grid, 3)
+    b.quit()
+    assert runs(start(home, place and clothes)) == expected
+
+
+@pytest.mark.parametrize("first_to_close", [0, 1])
+def test_the_work_of_two_busy_windows_is_joined(start, home, clothes, first_to_close):
+    a = start(home, clothes)
+    train(a)
+    a.window.documents.secure()
+    b = start(home, clothes)
+    train(b, loss="svm")
+    b.session.browser.open_test()
+    a.session.training.rename(1, "mine")
+    a.session.browser.open_test()
+    expected = runs(a) | {"SVM": runs(b)["SVM"]}
+    for user in (a, b) if first_to_close else (b, a):
+        user.quit()
+    for _ in range(2):
+        again = start(home)
+        assert (runs(again), again.session.scoreboard.board.looks) == (expected, 2)
+        assert len(again.session.results.rows) == 2
+        again.quit()
+    assert len(list((home / "drafts").iterdir())) == 1
+
+
+def test_a_run_after_two_quick_saves_is_back(start, home, clothes, tmp_path):
+    user = start(home, clothes)
+    user.will_pick(tmp_path / "work.linviz")
+    user.shortcut("Ctrl+S")
+    user.window.opener.save()
+    user.window.opener.save()
+    train(user)
+    expected = runs(user)
+    assert user.notice() == ""
+    user.quit()
+    assert runs(start(home)) == expected
+
+
+@pytest.mark.parametrize("how", ["touch", "rename", "move"])
+@pytest.mark.parametrize("by_name", [False, True])
+def test_unsaved_work_follows_its_file(start, home, clothes, tmp_path, how, by_name):
+    user = start(home, clothes)
+    path = user.will_pick(tmp_path / "work.linviz")
+    user.shortcut("Ctrl+S")
+    train(user)
+    expected = runs(user)
+    user.quit()
+    os.utime(path, (1, 1))
+    if how != "touch":
+        path = path.rename((tmp_path if how == "rename" else home) / "other.linviz")
+    again = start(home, path if by_name else None)
+    assert runs(again) == expected
+    assert again.window.documents.path == (None if (how, by_name) == ("move", False) else path)
+
+
+def test_a_copy_of_a_file_is_as_it_was_saved_and_a_replaced_file_is_not_saved_over(
+    start, home, clothes, tmp_path
+):
+    user = start(home, clothes)
+    path = user.will_pick(tmp_path / "work.linviz")
+    user.shortcut("Ctrl+S")
+    train(user)
+    user.drop(shutil.copy(path, tmp_path / "copy.linviz"))
+    assert not runs(user)
+    user.drop(path)
+    assert len(runs(user)) == 1
+    shutil.copy(FIXTURES / "experiment-v1.linviz", path)
+    user.shortcut("Ctrl+S")
+    assert "has changed since" in user.notice()
+    assert len(load_experiment(path).runs) == 2
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_changed_folder_keeps_the_work_and_says_what_changed(start, home, photos, restart):
+    def test_files():
+        problem = user.session.data.problem
+        return {problem.dataset.file_names[at].split("/")[1] for at in problem.split.test}
+
+    user = start(home, photos)
+    train(user)
+    user.session.browser.open_test()
+    expected, tested = runs(user), test_files()
+    put(photos / "dog" / "new.png", encoded(pictures(1, seed=5)[0][0]))
+    (photos / "cat").rename(photos / "tabby")
+    if restart:
+        user.quit()
+        user = start(home, photos)
+    else:
+        user.drop(photos)
+    assert (runs(user), user.session.scoreboard.board.looks) == (expected, 1)
+    assert test_files() - {"new.png"} == tested
+    assert "1 image added, the class “cat” renamed “tabby”" in user.notice("changes")
+    assert user.model.runs.item(0).toolTip().count("images have changed") == 1
+    templates = [user.pane("Templates").tiles.tile(at).caption for at in range(2)]
+    assert templates == list(user.session.data.problem.classes) == ["tabby", "dog"]
+
+
+def test_runs_from_before_a_new_class_show_everywhere(start, home, photos):
+    user = start(home, photos)
+    train(user)
+    put(photos / "ant" / "big.png", encoded(pictures(1, (40, 40, 3))[0][0]))
+    user.drop(photos)
+    assert user.pane("Templates").tiles.count == 2
+    user.go_to("explain")
+    for page in ("confusion", "scoreboard"):
+        user.go_to("validate", page)
+    user.click(user.pane("Scoreboard").test)
+    assert "other classes" in user.notice()
+    assert len(train(user).classes) == 3
+    user.go_to("validate", "runs")
+    assert user.pane("Templates side by side").rows.count == 6
+
+
+def test_a_paused_run_continues_after_a_restart_to_the_same_result(start, home, clothes):
+    user = start(home, clothes)
+    user.session.training.change(steps=60, batch=64)
+    for _ in range(9):
+        user.click(user.toolbar.step)
+    user.until(lambda: user.session.training.shown.step == 9)
+    user.quit()
+    again = start(home)
+    assert (again.toolbar.train.text(), again.session.training.shown.step) == ("Go on", 9)
+    run, unbroken = again.train(), trained(again.session.data.problem, steps=60, batch=64)
+    assert list(again.session.training.runs.values()) == [run]
+    assert run.history.batch_losses == unbroken.history.batch_losses
+    assert np.array_equal(run.history.latest.model.W, unbroken.history.latest.model.W)
+
+
+def test_with_a_full_disk_the_warning_stays_and_leaving_asks(
+    start, home, clothes, photos, tmp_path, monkeypatch
+):
+    def full(*_):
+        raise LinvizError("No space left on device.")
+
+    user = start(home, clothes)
+    monkeypatch.setattr(draft_folder, "write_bundle", full)
+    train(user)
+    expected = runs(user)
+    user.until(lambda: "No space" in user.notice("autosave"))
+    for leave in (user.window.close, lambda: user.drop(photos)):
+        leave()
+        user.click(question(user)["Cancel"])
+        assert user.window.isVisible() and runs(user) == expected
+    user.drop(photos)
+    path = user.will_pick(tmp_path / "rescued.linviz")
+    user.click(question(user)["Save As…"])
+    assert len(load_experiment(path).runs) == 1
+    assert user.session.data.card.name == "pets" and user.notice("autosave")
+    train(user)
+    user.drop(clothes)
+    user.click(question(user)["Discard"])
+    assert user.session.data.card.name == "clothes"
+    monkeypatch.undo()
+    assert user.window.documents.secure() and not user.notice("autosave")
+
+
+def test_deleting_renaming_and_resetting_can_be_undone(user):
+    run = train(user)
+    user.session.training.rename(1, "mine")
+    user.press(user.model.runs, Key.Key_Backspace)
+    assert not user.session.training.runs and not user.session.results.rows
+    user.shortcut("Ctrl+Z")
+    assert (user.session.training.run, len(user.session.results.rows)) == (run, 1)
+    user.menu("Edit", "Undo Rename")
+    assert run.name.startswith("Softmax")
+    user.menu("Edit", "Redo")
+    user.menu("Edit", "Redo Delete")
+    assert (run.name, user.session.training.runs) == ("mine", {})
+    user.click(user.toolbar.step)
+    user.until(lambda: user.session.training.shown.step == 1)
+    user.click(user.toolbar.reset)
+    user.shortcut("Ctrl+Z")
+    assert (user.toolbar.train.text(), user.session.training.shown.step) == ("Go on", 1)
+
+
+def test_autosaved_work_is_listed_reopened_and_deleted(start, home, clothes, photos):
+    def listing():
+        user.menu("File", "Autosaved Work")
+        (dialog,) = (d for d in user.window.findChildren(AutosavedWork) if d.isVisible())
+        user.press(dialog.table, Key.Key_Down)
+        rows = dialog.table.rows
+        return dialog, [(rows.cell(at, 0), rows.cell(at, 2)) for at in range(rows.length)]
+
+    user = start(home, clothes)
+    train(user)
+    expected = runs(user)
+    user.drop(photos)
+    user.window.documents.secure()
+    dialog, lines = listing()
+    assert lines == [("pets (open)", "0"), ("clothes", "1")]
+    user.click(dialog.reopen)
+    assert runs(user) == expected
+    user.session.query.set_knn(3, "l1")
+    user.window.documents.secure()
+    dialog, _ = listing()
+    user.click(dialog.delete)
+    user.click(question(user)["Delete"])
+    assert dialog.table.rows.length == 1 and len(list(photos.glob("*/*"))) == 60
+
+
+def test_a_damaged_run_costs_no_other_and_its_draft_is_left_alone(start, home, clothes):
+    user = start(home, clothes)
+    train(user)
+    train(user, loss="svm")
+    expected = runs(user)["SVM"]
+    user.quit()
+    damaged = put(next((home / "drafts").glob("*/run1-*")), "torn")
+    again = start(home)
+    assert runs(again) == {"SVM": expected} and "1 of the runs" in again.notice()
+    again.quit()
+    assert damaged.exists() and start(home).notice() == ""
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_drafts_and_preferences_of_each_format_version_open_whole(start, home, version):
+    """The fixtures stand for what people have on their disks. Never write them again."""
+    shutil.copytree(FIXTURES / f"home-v{version}", home, dirs_exist_ok=True)
+    for _ in range(2):
+        user = start(home)
+        session = user.session
+        assert [run.history.latest.step for run in session.training.runs.values()] == [6, 4]
+        assert (session.query.k, session.query.metric, session.query.index) == (3, "l2", 60)
+        assert (session.scoreboard.board.looks, user.window.appearance.scheme) == (1, "dark")
+        assert (session.data.problem.dataset.shape, user.notice()) == ((4, 4, 1), "")
+        user.quit()
+    user = start(home)
+    unbroken = trained(user.session.data.problem, loss="svm", steps=9)
+    assert user.train().history.batch_losses == pytest.approx(unbroken.history.batch_losses)
+    assert len(user.session.training.runs) == 2
