@@ -16,6 +16,7 @@ from linviz.files.weights import read_weights
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import silent
 from linviz.learn.data.problem import make_problem
+from linviz.learn.data.roster import Roster
 from linviz.learn.evaluate.predictions import Knn, final_state
 from linviz.learn.evaluate.scoring import Score
 from linviz.learn.runs import training
@@ -108,7 +109,7 @@ def test_numpy_alone_reads_it_without_pickle(model, path):
     model.save(path)
     with np.load(path, allow_pickle=False) as stored:
         members = dict(stored)
-    assert json.loads(members["experiment.json"])["version"] == 1
+    assert json.loads(members["experiment.json"])["version"] == 2
     assert np.array_equal(members["runs/1/weights"][-1], model.weights)
 
 
@@ -159,13 +160,20 @@ def test_saving_follows_a_link_and_replaces_only_files(model, path, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda d, _: d.update(version=2, runs="changed"), "newer linviz.*version 2.*Update"),
+        (lambda d, _: d.update(version=3, runs="changed"), "newer linviz.*version 3.*Update"),
         (lambda d, _: d.update(format="other"), "not a linviz experiment"),
-        (lambda d, _: d.pop("split"), "damaged"),
-        (lambda d, _: d["data"].update(shape=[9, 8, 3]), "runs/1/weights has the shape"),
+        (lambda d, _: d.pop("split"), "lacks 'split'"),
+        (lambda d, _: d["runs"][0]["plan"].update(lr=None), "'lr' must be a number"),
+        (lambda d, _: d["runs"][0]["settings"].update(decay="no"), "decay must be true or false"),
+        (lambda d, _: d["split"].update(ordered="false"), "order must be true or false"),
+        (lambda d, _: d["runs"].append(d["runs"][0]), "the same number"),
+        (lambda d, _: d["runs"][0].update(shape=[9, 8, 3]), "'mean' has the shape"),
+        (lambda _, m: spoil(m, "runs/1/weights.npy"), "'weights' holds NaN"),
+        (lambda _, m: spoil(m, "runs/1/batch_losses.npy"), "'batch_losses' holds NaN"),
+        (lambda d, _: d["data"].update(shape=[9, 8, 3]), "other classes or images"),
         (lambda d, _: d["settings"].update(loss="other"), "loss must be one of"),
         (lambda d, _: d["knn"].update(k=0), "k must be"),
-        (lambda _, members: members.pop("runs/1/mean.npy"), "damaged"),
+        (lambda _, members: members.pop("runs/1/mean.npy"), "lacks the array 'mean'"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_named(model, path, change, cause):
@@ -173,6 +181,32 @@ def test_a_file_that_cannot_be_used_is_named(model, path, change, cause):
     rewrite(path, change)
     with pytest.raises(LinvizError, match=rf"work\.linviz.*{cause}"):
         load_experiment(path)
+
+
+def spoil(members, name):
+    members[name] = members[name][:-8] + b"\xff" * 8
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_score_out_of_nothing_is_refused(path, version):
+    shutil.copy(FIXTURES / f"experiment-v{version}.linviz", path)
+    rewrite(path, lambda d, _: d["scoreboard"]["results"][0]["validation"].update(total=0))
+    with pytest.raises(LinvizError, match="'total' must be"):
+        load_experiment(path)
+
+
+def test_format_version_2_still_opens():
+    """The fixture stands for the files that people have saved. Never write it again."""
+    found = load_experiment(FIXTURES / "experiment-v2.linviz")
+    dataset = open_dataset(found.data.location)
+    assert (found.data.fingerprint, found.k, found.selected) == (dataset.fingerprint, 3, 60)
+    assert np.array_equal(found.data.roster.contents, Roster.of(dataset).contents)
+    assert found.seen.sum() == 10_000
+    assert [(run.outcome, run.history.latest.step) for run in found.runs.values()] == [
+        ("finished", 6),
+        ("", 4),
+    ]
+    assert found.runs[2].history.latest.velocity["W"].any()
 
 
 def test_a_file_that_is_cut_short(model, path):

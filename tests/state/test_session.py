@@ -46,6 +46,7 @@ def test_other_features_keep_the_selection_but_another_split_seals_the_test_imag
     assert (session.query.index, session.browser.sealed) == (index, False)
     assert session.training.run is None
     session.requests.change_split(val=10)
+    session.requests.answer(True)
     headless.settle()
     assert session.scoreboard.sealed and session.browser.part == "validation"
     assert session.query.index in session.data.problem.split.validation

@@ -207,7 +207,7 @@ def test_with_a_full_disk_the_warning_stays_and_leaving_asks(
 def test_deleting_renaming_and_resetting_can_be_undone(user):
     run = train(user)
     user.session.training.rename(1, "mine")
-    user.press(user.model.runs, Key.Key_Backspace)
+    user.press(user.model.runs, Key.Key_Delete)
     assert not user.session.training.runs and not user.session.results.rows
     user.shortcut("Ctrl+Z")
     assert (user.session.training.run, len(user.session.results.rows)) == (run, 1)

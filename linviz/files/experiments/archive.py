@@ -39,7 +39,7 @@ def load_experiment(path: Path) -> Experiment:
                 lambda name, n=number: arrays.get_if_present(f"runs/{n}/{name}"),  # type: ignore[misc]
             )
         experiment.data = _found_beside(experiment.data, facts["data"], path)
-        return record.without_loose_ends(experiment)
+        return record.made_consistent(experiment)
 
 
 def revision_of(path: Path) -> str:

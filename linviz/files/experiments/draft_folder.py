@@ -76,7 +76,8 @@ class DraftFolder:
                 experiment.runs[number] = self._load_run(number, own)
             except LinvizError as error:
                 errors.append(error)
-        return record.without_loose_ends(experiment), errors
+        with checking(self.folder / INDEX):
+            return record.made_consistent(experiment), errors
 
     def save(self, document: Document, experiment: Experiment, report: Report = silent) -> None:
         if self._index and not (self.folder / INDEX).exists():  # Somebody has deleted the folder.

@@ -68,6 +68,10 @@ def follow(experiment: Experiment, dataset: Dataset, card: DataCard) -> Followed
     dataset = with_class_order(dataset, [names[name] for name in before.classes if name in names])
     new = replace(fresh, labels=dataset.labels, kept_splits=old.kept_splits)
     changes = _changes(before.classes, names, old, new, dataset.classes, found)
+    predate = changes.affect_runs or (len(before.classes), before.shape) != (
+        len(dataset.classes),
+        dataset.shape,
+    )
     asked, moved = experiment.split, dict[SplitSettings, SplitSettings]()
     if not same_images:
         kept, moved, asked = _carry_splits(experiment, old, new, found)
@@ -76,7 +80,7 @@ def follow(experiment: Experiment, dataset: Dataset, card: DataCard) -> Followed
     seen[found != NEW] = experiment.seen_in(old)[found[found != NEW]]
     places = np.flatnonzero(found == experiment.selected)
     updated = replace(
-        _with_runs_marked(experiment, names, moved, changes.affect_runs),
+        _with_runs_marked(experiment, names, moved, predate),
         data=replace(card, classes=dataset.classes, roster=new),
         split=asked,
         selected=int(places[0]) if len(places) else None,

@@ -93,7 +93,7 @@ def current_version(facts: Facts) -> Facts:
 
 
 def experiment_from(facts: Facts, arrays: Arrays) -> Experiment:
-    """The caller adds the runs, and then calls `without_loose_ends`."""
+    """The caller adds the runs, and then calls `made_consistent`."""
     card = data_card(facts["data"], arrays)
     require_choice("The features", facts["features"], REPRESENTATIONS)
     check_knn([facts["knn"]["k"]], facts["knn"]["metric"])
@@ -122,9 +122,13 @@ def numbered(runs: list[Facts]) -> dict[int, Facts]:
     return by_number
 
 
-def without_loose_ends(experiment: Experiment) -> Experiment:
-    """Drop references to runs that are not there."""
-    runs, board = experiment.runs, experiment.scoreboard
+def made_consistent(experiment: Experiment) -> Experiment:
+    """Refuse runs that cannot be of this data set, and drop references to missing ones."""
+    runs, board, data = experiment.runs, experiment.scoreboard, experiment.data
+    for run in runs.values():
+        fits = (len(run.classes), run.representation.shape) == (len(data.classes), data.shape)
+        if not (fits or run.predates_data):
+            raise BadFileError(f"the run “{run.name}” has other classes or images than its data")
     board.results = [r for r in board.results if r.run is None or r.run in runs]
     experiment.current_run = experiment.current_run if experiment.current_run in runs else None
     return experiment

@@ -220,7 +220,7 @@ class Documents(QObject):
         )
 
     def _caught_up(self, work: Work) -> Work:
-        """The open document has been opened again, and was edited or saved while its data was being read."""
+        """The same document was opened again, and edited or saved while its data was read."""
         now = self._current()
         assert now is not None
         experiment = follow(now.experiment, *work.data).experiment if work.data else now.experiment
