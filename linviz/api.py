@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -107,6 +108,8 @@ def load(
     ordered: bool = False,
     size: int | None = None,
     features: str = "pixels",
+    labels: str | os.PathLike[str] | None = None,
+    label_column: str | None = None,
     progress: Report = silent,
 ) -> Data:
     """Open a path, or a bundled or downloadable set by name, and split it."""
@@ -116,7 +119,15 @@ def load(
     )
     where, side = plain.path_text("data", data), plain.number("size", size)
     features = plain.word("features", features)
-    return Data(headless.load(where, side, split, features, plain.report(progress)))
+    table = None if labels is None else plain.path_text("labels", labels)
+    if not isinstance(label_column, str | None):
+        raise plain.wrong("label_column", "a string", label_column)
+    report = plain.report(progress)
+    loaded = headless.load(where, side, split, features, report, table, label_column)
+    for doubt in loaded.problem.dataset.reading.doubts:
+        if not (labels or label_column):
+            warnings.warn(doubt.text, stacklevel=2)
+    return Data(loaded)
 
 
 def knn(

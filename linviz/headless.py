@@ -11,6 +11,7 @@ from linviz.files.library import Location, encode_cached, open_dataset
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.problem import Problem, make_problem
+from linviz.learn.data.reading import LabelSource, Reading
 from linviz.learn.data.split import SplitSettings
 from linviz.learn.evaluate.predictions import Knn, Trained, final_state, held_out_score
 from linviz.learn.evaluate.scoreboard import Result, Scoreboard
@@ -69,15 +70,32 @@ class Loaded:
         )
 
 
+def _label_source(labels: str, column: str) -> LabelSource:
+    if labels.lower() in ("", "folders", "names"):
+        return LabelSource(labels.lower(), column)
+    table = os.path.expanduser(labels)  # If it is not found from here, it is looked for in the set.
+    return LabelSource(os.path.abspath(table) if os.path.isfile(table) else labels, column)
+
+
 def load(
     data: str | os.PathLike[str],
     size: int | None,
     split: SplitSettings,
     features: str,
     report: Report,
+    labels: str | None = None,
+    label_column: str | None = None,
 ) -> Loaded:
-    location = Location.of(data, size)
+    """Stops where the window would ask about the reading, unless the labels have been named."""
+    source = _label_source(labels or "", label_column or "")
+    location = replace(Location.of(data, size), reading=Reading(source))
     dataset = open_dataset(location, report)
+    doubts = dataset.reading.doubts
+    if not (labels or label_column) and (open_doubts := [d for d in doubts if d.needs_answer]):
+        causes = " ".join(f"{doubt.text} {doubt.remedy}".strip() for doubt in open_doubts)
+        raise LinvizError(f"It is not clear how to read {dataset.name}. {causes}")
+    accepted = tuple(doubt.kind for doubt in doubts)
+    location = replace(location, reading=Reading(source, accepted=accepted))
     return Loaded(make_problem(dataset, split, features, report, encode_cached), location)
 
 

@@ -48,6 +48,12 @@ def _add_data(parser: _Parser) -> None:
     add("--val", type=int, metavar="N", help="validation images (default: a fifth, at most 1000)")
     add("--test", type=int, metavar="N", help="test images (default: the test files, or a fifth)")
     add("--seed", type=int, default=0, help="seeds the split and the training (default: 0)")
+    add(
+        "--labels",
+        metavar="folders|names|TABLE",
+        help="where pictures get their classes from (default: worked out from the files)",
+    )
+    add("--label-column", metavar="NAME", help="the table's column that holds the classes")
     add("--ordered", action="store_true", help="take the images in file order")
     add(
         "--size",
@@ -70,7 +76,7 @@ def _add_training(parser: _Parser) -> None:
     add("--decay", action=argparse.BooleanOptionalAction, help="cosine decay (default: on)")
     add("--preprocessing", type=str.lower, choices=PREPROCESSINGS, help="(default: standardize)")
     add("--init", type=float, help=f"deviation of the first weights, 0 for zeros {derived}")
-    add("--delta", type=float, help="the SVM's margin (default: 1)")
+    add("--delta", type=float, help="the margin of the SVM loss (default: 1)")
     add("--preset", choices=["course"], help="start from the CS231n assignment's recipe")
     add("--out", metavar="FILE.linviz", help="save the run as an experiment")
 

@@ -35,7 +35,17 @@ Output = tuple[dict[str, Any], str]
 
 def _load(options: Namespace, report: Report) -> headless.Loaded:
     split = SplitSettings(options.train, options.val, options.test, options.seed, options.ordered)
-    data = headless.load(options.data, options.size, split, options.features, report)
+    data = headless.load(
+        options.data,
+        options.size,
+        split,
+        options.features,
+        report,
+        options.labels,
+        options.label_column,
+    )
+    for doubt in data.problem.dataset.reading.doubts:
+        tell(doubt.text)
     skipped = data.problem.dataset.skipped
     if skipped and options.command != "info":
         tell(f"skipped {len(skipped):,} file(s); 'linviz info' lists them.")
@@ -67,6 +77,7 @@ def _describe(problem: Problem) -> Output:
         "shape": list(dataset.shape),
         "classes": list(dataset.classes),
         "counts": counts,
+        "reading": dataset.reading.sentence,
         "skipped": [asdict(skipped) for skipped in dataset.skipped],
     }
     height, width, channels = dataset.shape
@@ -78,6 +89,7 @@ def _describe(problem: Problem) -> Output:
         f"{dataset.name}: {len(dataset):,} {'grey' if channels == 1 else 'colour'} images, "
         f"{height} high and {width} wide, in {len(dataset.classes)} class"
         + ("es" if len(dataset.classes) > 1 else ""),
+        dataset.reading.sentence,
         "    train  validation      test",
         *(row(*cells) for cells in by_class),
         row(*counts.values(), "in all"),

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from linviz.learn.base.arrays import Bytes
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.dataset import Dataset
+from linviz.learn.data.reading import Reading
 from linviz.learn.features.base import Representation
 from linviz.learn.features.pixels import Pixels
 
@@ -26,10 +27,11 @@ _WORTH_CACHING = 5_000
 
 @dataclass(frozen=True)
 class Location:
-    """A name from the catalogue or an absolute path, and the side asked for."""
+    """A name from the catalogue or an absolute path, and how the user wants it read."""
 
     where: str
     side: int | None = None
+    reading: Reading = field(default_factory=Reading, compare=False)
 
     @classmethod
     def of(cls, text: str | os.PathLike[str], side: int | None = None) -> "Location":
@@ -85,7 +87,7 @@ def open_dataset(location: Location, report: Report = silent) -> Dataset:
     if location.where in REMOTES:
         return _open_remote(location.where, location.side, report)
     path = Path(location.where) if location.is_path else resource("data", f"{BUNDLED}.npz")
-    return read_dataset(path, location.side, report)
+    return read_dataset(path, location.side, report, location.reading)
 
 
 def encode_cached(representation: Representation, dataset: Dataset, report: Report) -> Bytes:

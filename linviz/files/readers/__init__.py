@@ -9,7 +9,7 @@ import numpy as np
 
 from linviz.files import limits, picture
 from linviz.files.readers import cifar, idx, npz, photos, table
-from linviz.files.readers.base import Contents, Reader
+from linviz.files.readers.base import Contents, Reader, ReadOptions
 from linviz.files.readers.choice import READERS, choose_files, without_exports
 from linviz.files.readers.labels import to_classes
 from linviz.files.readers.listing import (
@@ -26,6 +26,7 @@ from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.errors import require_number
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.dataset import TRAIN, Dataset
+from linviz.learn.data.reading import Reading
 
 _KNOWN_FORMATS = "linviz reads CIFAR, IDX, npz, CSV, and pictures in a folder for each class"
 
@@ -80,7 +81,9 @@ def _source_files(
     return tuple(sorted(paths))
 
 
-def read_dataset(path: Path, side: int | None = None, report: Report = silent) -> Dataset:
+def read_dataset(
+    path: Path, side: int | None = None, report: Report = silent, choices: Reading | None = None
+) -> Dataset:
     """Read the data set at `path`, with its images cropped and scaled to `side` × `side`.
 
     If `side` is None, small images keep their size and large ones get `limits.DEFAULT_SIDE`.
@@ -91,7 +94,8 @@ def read_dataset(path: Path, side: int | None = None, report: Report = silent) -
         listing, reader, recognized = _locate(
             Path(os.path.abspath(path)), stack, stage(report, 0, 0.2)
         )
-        contents = reader.read(listing, recognized, side, stage(report, 0.2, 0.95))
+        options = ReadOptions(side, choices or Reading())
+        contents = reader.read(listing, recognized, options, stage(report, 0.2, 0.95))
         labels, classes = to_classes(contents.labels, contents.class_names)
         origin = contents.origin.astype(np.uint8)
         return Dataset(
@@ -102,6 +106,7 @@ def read_dataset(path: Path, side: int | None = None, report: Report = silent) -
             origin=origin if TRAIN in origin else np.zeros_like(origin),
             file_names=contents.file_names,
             skipped=(*contents.skipped, *listing.other_sets),
+            reading=contents.reading,
             file_hashes=contents.file_hashes,
             source_files=_source_files(listing, reader, recognized, contents),
         )

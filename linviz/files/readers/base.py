@@ -1,7 +1,7 @@
 """The interface of a reader, and the step that the IDX and npz readers share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.arrays import Array, Bytes, Ints
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Skipped
+from linviz.learn.data.reading import Reading, ReadingReport
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +30,22 @@ class Contents:
     file_names: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     file_hashes: bytes = b""
+    reading: ReadingReport = field(default_factory=ReadingReport)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    side: int | None = None
+    """Images are cropped and scaled to side × side. None keeps the size of small ones."""
+    reading: Reading = field(default_factory=Reading)
 
 
 @dataclass(frozen=True)
 class Reader:
     recognizes: Callable[[FileEntry], bool]
     """Whether a file's name marks it as part of this format."""
-    read: Callable[[FileListing, list[FileEntry], int | None, Report], Contents]
-    """Takes the whole listing, the entries recognized and the requested image side."""
+    read: Callable[[FileListing, list[FileEntry], ReadOptions, Report], Contents]
+    """Takes the whole listing, and the entries that it has recognized."""
 
 
 @dataclass(frozen=True, eq=False)

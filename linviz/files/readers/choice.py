@@ -45,23 +45,24 @@ def without_exports(listing: FileListing) -> FileListing:
     return replace(listing, entries=[e for e in listing.entries if not _is_export(e)])
 
 
-def _first_match(entries: list[FileEntry], readers: tuple[Reader, ...]) -> Match | None:
+def _first_match(listing: FileListing, readers: tuple[Reader, ...]) -> Match | None:
+    entries = listing.entries
     matches = [(r, own) for r in readers if (own := [e for e in entries if r.recognizes(e)])]
-    if len(matches) > 1 and _is_one_picture_folder(matches[0]):
-        return matches[1]  # One folder of pictures is no data set if another format is there too.
+    if len(matches) > 1 and _are_only_figures(listing, matches[0]):
+        return matches[1]
     return matches[0] if matches else None
 
 
-def _is_one_picture_folder(match: Match) -> bool:
-    return match[0] is photos.READER and len({e.segments[:-1] for e in match[1]}) == 1
+def _are_only_figures(listing: FileListing, match: Match) -> bool:
+    return match[0] is photos.READER and not photos.outrank_other_formats(listing, match[1])
 
 
-def _is_a_set(match: Match) -> bool:
+def _is_a_set(listing: FileListing, match: Match) -> bool:
     """False for the notes and figures that may lie beside a converted set."""
     reader, entries = match
     if reader is table.READER:
         return table.is_one_set(entries)
-    return not _is_one_picture_folder(match)
+    return not _are_only_figures(listing, match)
 
 
 def _oldest(converted: list[FileEntry]) -> list[FileEntry]:
@@ -82,10 +83,11 @@ def choose_files(
     arrays = [entry for entry in listing.entries if npz.READER.recognizes(entry)]
     converted = [entry for entry in arrays if _passes(entry, own_files.is_converted_set)]
     if not converted or npz.READER not in readers:
-        return _first_match(listing.entries, readers), []
+        return _first_match(listing, readers), []
     aside = {*converted, *(entry for entry in arrays if _passes(entry, npz.lacks_images))}
-    match = _first_match([entry for entry in listing.entries if entry not in aside], readers)
-    if match and _is_a_set(match):
+    rest = replace(listing, entries=[entry for entry in listing.entries if entry not in aside])
+    match = _first_match(rest, readers)
+    if match and _is_a_set(rest, match):
         return match, []
     first = _oldest(converted)
     reason = f"it is a newer converted set than {first[0]}. Open it by its own name"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.files import limits, safe_pickle
-from linviz.files.readers.base import Contents, Reader
+from linviz.files.readers.base import Contents, Reader, ReadOptions
 from linviz.files.readers.labels import label_vector
 from linviz.files.readers.listing import FileEntry, FileListing
 from linviz.files.safety import BadFileError, reading
@@ -104,7 +104,7 @@ def _missing_files(siblings: list[FileEntry], version: _Version) -> tuple[Skippe
 
 
 def _read(
-    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+    listing: FileListing, recognized: list[FileEntry], options: ReadOptions, report: Report
 ) -> Contents:
     main_batch = next(
         (entry for entry in recognized if entry.name == listing.chosen), recognized[0]

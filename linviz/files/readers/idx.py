@@ -9,7 +9,7 @@ import numpy as np
 
 from linviz.files import limits
 from linviz.files.npy import StoredArray, read_exactly
-from linviz.files.readers.base import Contents, Reader, StoredPart, join_parts
+from linviz.files.readers.base import Contents, Reader, ReadOptions, StoredPart, join_parts
 from linviz.files.readers.listing import FileEntry, FileListing, part_in_name, without_part
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.work import Report
@@ -46,7 +46,7 @@ def _open(entry: FileEntry, stack: ExitStack) -> StoredArray:
 
 
 def _read(
-    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+    listing: FileListing, recognized: list[FileEntry], options: ReadOptions, report: Report
 ) -> Contents:
     set_names = {_set_name(entry.name) for entry in recognized}
     if _NAME.fullmatch(listing.chosen):

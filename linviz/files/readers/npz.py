@@ -5,7 +5,7 @@ from typing import IO
 from zipfile import ZipFile
 
 from linviz.files.npy import Npz
-from linviz.files.readers.base import Contents, Reader, StoredPart, join_parts
+from linviz.files.readers.base import Contents, Reader, ReadOptions, StoredPart, join_parts
 from linviz.files.readers.listing import FileEntry, FileListing, part_in_name
 from linviz.files.safe_pickle import text
 from linviz.files.safety import BadFileError
@@ -47,7 +47,7 @@ def _class_names(arrays: Npz) -> list[str]:
 
 
 def _read(
-    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+    listing: FileListing, recognized: list[FileEntry], options: ReadOptions, report: Report
 ) -> Contents:
     if len(recognized) > 1:
         raise BadFileError("it holds several npz files. Open the one that you want")

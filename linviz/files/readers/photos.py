@@ -1,7 +1,5 @@
 """Pictures in a folder for each class, with or without train, val and test levels."""
 
-import hashlib
-import math
 import os
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from linviz.files import limits, picture
-from linviz.files.readers.base import Contents, Reader
+from linviz.files import picture
+from linviz.files.readers.base import Contents, Reader, ReadOptions
 from linviz.files.readers.listing import FileEntry, FileListing, part_in_name, without_part
-from linviz.files.safety import BadFileError, cause
-from linviz.learn.base.arrays import Bytes, Shape, pieces
-from linviz.learn.base.work import Report, in_parallel
+from linviz.files.readers.photo_decoding import decode_pictures
+from linviz.files.safety import BadFileError
+from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import TRAIN, Skipped
 
 
@@ -23,10 +21,6 @@ class _Photo:
     entry: FileEntry
     part: int
     label: str
-
-
-class _MixedSizesError(Exception):
-    """The pictures do not all have the size of the first."""
 
 
 def _recognizes(entry: FileEntry) -> bool:
@@ -105,71 +99,11 @@ def _label_by_folder(
     return sorted(photos, key=lambda photo: photo.part), skipped
 
 
-def _load(entry: FileEntry) -> bytes:
-    picture.check_file_size(entry.size)
-    return entry.read()
-
-
-def _small_shape(photos: list[_Photo]) -> Shape | None:
-    """The shape of the first readable picture, if that is small."""
-    for photo in photos:
-        try:
-            width, height = picture.decode(_load(photo.entry), limits.SMALL_PHOTO).size
-        except Exception:  # `_decode_all` will report this file as skipped.
-            continue
-        return (height, width, 3) if max(width, height) <= limits.SMALL_PHOTO else None
-    return None
-
-
-def _decode_all(
-    photos: list[_Photo], shape: Shape, exact: bool, report: Report
-) -> tuple[Bytes, list[bytes | Skipped]]:
-    """Decode the pictures to `shape`. Also gives each file's hash, or why it was skipped.
-
-    With `exact`, a picture of another size raises `_MixedSizesError` instead of being scaled.
-    """
-    limits.check_amount(len(photos), len(photos) * math.prod(shape))
-    images = np.empty((len(photos), *shape), np.uint8)
-
-    def decode(row: int) -> bytes | Skipped:
-        entry = photos[row].entry
-        try:
-            data = _load(entry)
-            image = picture.decode(data, max(shape))
-        except Exception as error:
-            return Skipped(str(entry), cause(error))
-        if exact and (image.height, image.width) != shape[:2]:
-            raise _MixedSizesError
-        images[row] = picture.fit(image, shape)
-        return hashlib.sha256(data).digest()
-
-    batches = in_parallel(
-        lambda piece: [decode(row) for row in range(piece.start, piece.stop)],
-        pieces(len(photos), 1, 64 if exact else 4),
-        report,
-        f"Reading {len(photos):,} pictures",
-    )
-    return images, [outcome for batch in batches for outcome in batch]
-
-
-def _decode(
-    photos: list[_Photo], side: int | None, report: Report
-) -> tuple[Bytes, list[bytes | Skipped]]:
-    """Scale the pictures to `side`. Without one, small pictures of equal size keep it."""
-    if side is None and (shape := _small_shape(photos)):
-        try:
-            return _decode_all(photos, shape, True, report)
-        except _MixedSizesError:
-            pass
-    side = side or limits.DEFAULT_SIDE
-    return _decode_all(photos, (side, side, 3), False, report)
-
-
 def _read(
-    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+    listing: FileListing, recognized: list[FileEntry], options: ReadOptions, report: Report
 ) -> Contents:
     photos, skipped = _label_by_folder(listing, recognized)
-    images, outcomes = _decode(photos, side, report)
+    images, outcomes = decode_pictures([photo.entry for photo in photos], options, report)
     skipped += [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
     good = [row for row, outcome in enumerate(outcomes) if isinstance(outcome, bytes)]
     if not good:
@@ -186,6 +120,11 @@ def _read(
         skipped=(*listing.skipped, *skipped),
         file_hashes=hashes,
     )
+
+
+def outrank_other_formats(listing: FileListing, pictures: list[FileEntry]) -> bool:
+    """Whether these pictures are the data set, and not just figures that lie beside one."""
+    return len({entry.segments[:-1] for entry in pictures}) > 1
 
 
 READER = Reader(_recognizes, _read)

@@ -10,7 +10,7 @@ from operator import itemgetter
 import numpy as np
 
 from linviz.files import limits
-from linviz.files.readers.base import Contents, Reader
+from linviz.files.readers.base import Contents, Reader, ReadOptions
 from linviz.files.readers.listing import FileEntry, FileListing, part_in_name
 from linviz.files.readers.pixels import PixelStore, as_images, in_range
 from linviz.files.readers.table_labels import clean_labels
@@ -150,7 +150,7 @@ def is_one_set(tables: list[FileEntry]) -> bool:
 
 
 def _read(
-    listing: FileListing, recognized: list[FileEntry], side: int | None, report: Report
+    listing: FileListing, recognized: list[FileEntry], options: ReadOptions, report: Report
 ) -> Contents:
     tables, skipped = _by_part(recognized)
     store, labels, origin = None, list[str](), list[int]()

@@ -1,12 +1,13 @@
 """Labelled images, as they were read from their files."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from linviz.learn.base.arrays import Bytes, Ints, Shape
+from linviz.learn.data.reading import ReadingReport
 
 PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
@@ -36,6 +37,7 @@ class Dataset:
     """For photos, each file's SHA-256. Their pixels may differ between JPEG decoders."""
     source_files: tuple[str, ...] = ()
     """The paths of the files on the disk that the set was read from."""
+    reading: ReadingReport = field(default_factory=ReadingReport)
 
     def __len__(self) -> int:
         return len(self.images)
