@@ -19,7 +19,8 @@ from linviz.files.safety import BadFileError, cause
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import TEST, TRAIN, VALIDATION, Skipped
 
-ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_ZIPS = (".zip", ".tm")  # A .tm file is a Teachable Machine project.
+ARCHIVES = (*_ZIPS, ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "@eadir", "__pycache__"}
 _PART_WORDS = {
     **dict.fromkeys(("train", "training"), TRAIN),
@@ -140,21 +141,32 @@ def _member_segments(name: str) -> tuple[str, ...] | None:
     return None if not segments or any(map(_is_hidden_or_system, segments)) else segments
 
 
-def _zip_entries(path: Path, stack: ExitStack) -> list[FileEntry]:
+def _temporary_copy(entry: FileEntry, stack: ExitStack) -> IO[bytes]:
+    copy = stack.enter_context(tempfile.TemporaryFile(prefix="linviz-"))  # noqa: SIM115
+    with entry.open() as stream:
+        shutil.copyfileobj(stream, copy)
+    return copy
+
+
+def zip_members(entry: FileEntry, stack: ExitStack) -> list[FileEntry]:
+    """The files in a zip, sorted by their paths in it. They can be read until `stack` closes."""
+    # Inside another archive, every step backwards would unpack the zip from its start.
+    file = stack.enter_context(entry.open()) if entry.path else _temporary_copy(entry, stack)
     try:
-        archive = stack.enter_context(zipfile.ZipFile(path, metadata_encoding="utf-8"))
+        archive = stack.enter_context(zipfile.ZipFile(file, metadata_encoding="utf-8"))
     except UnicodeDecodeError:
         raise BadFileError("its file names are not UTF-8. Unpack it and open the folder") from None
     members = [member for member in archive.infolist() if not member.is_dir()]
-    limits.check_expansion(path.stat().st_size, sum(member.file_size for member in members))
+    limits.check_expansion(entry.size, sum(member.file_size for member in members))
     limits.check_amount(len(members), 0)
     if any(member.flag_bits & 1 for member in members):
         raise BadFileError("it needs a password. Unpack it and open the folder")
-    return [
+    entries = [
         FileEntry(segments, member.file_size, partial(archive.open, member))
         for member in members
         if (segments := _member_segments(member.filename))
     ]
+    return sorted(entries, key=lambda entry: entry.segments)
 
 
 def _check_tar_end(rest: IO[bytes], packed: int) -> None:
@@ -203,8 +215,10 @@ def _tar_entries(
 
 def list_archive(path: Path, stack: ExitStack, report: Report) -> FileListing:
     suffix = next(suffix for suffix in ARCHIVES if path.name.lower().endswith(suffix))
-    entries, skipped = (
-        (_zip_entries(path, stack), []) if suffix == ".zip" else _tar_entries(path, stack, report)
-    )
-    entries.sort(key=lambda entry: entry.segments)
+    skipped: list[Skipped] = []
+    if suffix in _ZIPS:
+        entries = zip_members(file_entry(path, (path.name,)), stack)
+    else:
+        entries, skipped = _tar_entries(path, stack, report)
+        entries.sort(key=lambda entry: entry.segments)
     return FileListing(printable(path.name[: -len(suffix)]), entries, skipped, archive=str(path))
