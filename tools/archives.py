@@ -16,7 +16,7 @@ from tools.system import DESKTOP_LIBRARIES
 ROOT = Path(__file__).resolve().parents[1]
 DIST = ROOT / "dist"
 APP = DIST / "linviz"
-LARGEST_DOWNLOAD = 80_000_000
+LARGEST_DOWNLOAD = 100_000_000
 
 _ICON_SIDES = (16, 24, 32, 48, 64, 128, 256)
 

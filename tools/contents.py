@@ -11,9 +11,7 @@ TocEntry = tuple[str, str, str]
 
 # Libraries import these optionally, or only in code that linviz never calls.
 UNUSED_MODULES = [
-    "PIL.AvifImagePlugin",
     "PIL.ImageTk",
-    "PIL._avif",
     "PIL._imagingft",
     "PySide6.QtDBus",
     "PySide6.QtNetwork",
@@ -21,8 +19,13 @@ UNUSED_MODULES = [
     "PySide6.QtUiTools",
     "_distutils_hack",
     "curses",
+    "fsspec.conftest",
+    "fsspec.implementations",
+    "h5py",
     "matplotlib",
+    "pandas",
     "pkg_resources",
+    "pyarrow",
     "pygments",
     "pytest",
     "readline",  # GPL
@@ -87,12 +90,12 @@ def prune(entries: list[TocEntry]) -> list[TocEntry]:
 
 
 def without_debug_symbols(binary: TocEntry, scratch: Path) -> TocEntry:
-    """Strip the debug symbols, up to 25 MB, from Python's own binaries.
+    """Strip the debug symbols from Python's own binaries (25 MB) and from numcodecs (30 MB).
 
-    Libraries from wheels are left alone, because `strip` breaks some of them.
+    Other libraries from wheels are left alone, because `strip` breaks some of them.
     """
     name, source, kind = binary
-    if kind == "SYMLINK" or not re.match(r"libpython|.*lib-dynload/", name):
+    if kind == "SYMLINK" or not re.match(r"libpython|.*lib-dynload/|numcodecs/", name):
         return binary
     stripped = scratch / Path(name).name
     subprocess.run(["strip", "--strip-debug", "-o", stripped, source], check=True)

@@ -17,7 +17,7 @@ Notice = tuple[str, list[Path]]
 
 _LICENCE_FILE = re.compile(r"\.dist-info/(licenses/|LICEN[CS]E|COPYING|NOTICE)", re.IGNORECASE)
 # These need no licence file of their own, because Notices.txt covers them.
-_WITHOUT_TEXT = {"linviz", "pyside6", "pyside6_essentials", "shiboken6"}
+_WITHOUT_TEXT = {"arro3-core", "arro3-io", "linviz", "pyside6", "pyside6_essentials", "shiboken6"}
 
 
 def _python() -> Notice:

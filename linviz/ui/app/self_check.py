@@ -20,8 +20,12 @@ from linviz.ui.widgets.paint import from_image
 
 _PATIENCE = 120
 _LEAST_ACCURACY = 0.8
-# Downloads and some photos load these late, so nothing else here would miss them.
-_LATE_MODULES = ("ssl", "requests", "pooch", "pi_heif", "PIL.ImageCms")
+# Downloads and some formats load these late, so nothing else here would miss them.
+_LATE_MODULES = (
+    *("ssl", "requests", "pooch"),
+    *("pi_heif", "PIL.ImageCms", "PIL._avif"),
+    *("pyfive", "arro3.core", "arro3.io"),
+)
 
 
 def _require(holds: object, what: str) -> None:
