@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from linviz.learn.runs.history import History
 from tests.ui.user import Key
 
 EXTREMES = [
@@ -61,7 +62,8 @@ def test_an_experiment_that_holds_a_vanishing_margin_opens(user, start, tmp_path
     run = user.train()
     run.settings = replace(run.settings, delta=1e-45)
     run.plan = replace(run.plan, reg=reg, lr=5e-49)
-    run.history.penalties[0] = penalty
+    first, run.history = run.history.timeline[0], History()
+    run.history.record(replace(first, penalty=penalty, outcome="diverged"))
     run.history.latest.model.W[:] = 0
     user.session.training.change(delta=1e-45)
     path = user.will_pick(tmp_path / "tiny.linviz")

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 DRIVER = """
 import json, sys, threading
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 from linviz.cli import main
 from linviz.ui.app.dialogs import Details
 from linviz.ui.workspaces.common.pane import Pane
@@ -38,6 +38,8 @@ def finish(window):
     scheme = window.appearance.scheme
     print(json.dumps(dict(title=window.windowTitle(), scheme=scheme, dialogs=dialogs)))
     app.closeAllWindows()
+    for question in window.findChildren(QMessageBox):
+        next(b for b in question.buttons() if b.text() == "Discard").click()
 
 def act(window):
     {action}
@@ -142,7 +144,7 @@ def test_check_passes_and_leaves_the_saved_state_alone(home, tmp_path):
         return {path: path.is_file() and path.read_bytes() for path in home.rglob("*")}
 
     before = saved()
-    assert {path.suffix for path in before} >= {".json", ".linviz"}
+    assert {path.suffix for path in before} >= {".json", ".npz"}
     done = python("-m", "linviz", "check", "--json", "--screenshot", tmp_path / "seen.png")
     assert (done.returncode, json.loads(done.stdout)) == (0, {"ok": True})
     assert saved() == before

@@ -15,8 +15,8 @@ def test_a_dropped_folder_opens_and_lists_what_it_left_out(user, tmp_path):
     put(tmp_path / "pets/cat/torn.jpg", b"\xff\xd8\xff")
     user.drop(tmp_path / "pets")
     assert user.session.data.problem.classes == ("cat", "dog")
-    assert "1 unreadable" in user.notice("skipped")
-    user.click(user.bench.notices.shown["skipped"].buttons["Show why"])
+    assert "Left out: 1 item" in user.notice("reading")
+    user.click(user.bench.notices.shown["reading"].buttons["Show why"])
     assert "torn.jpg" in user.window.findChild(Details).details.toPlainText()
 
 

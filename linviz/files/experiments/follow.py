@@ -68,10 +68,7 @@ def follow(experiment: Experiment, dataset: Dataset, card: DataCard) -> Followed
     dataset = with_class_order(dataset, [names[name] for name in before.classes if name in names])
     new = replace(fresh, labels=dataset.labels, kept_splits=old.kept_splits)
     changes = _changes(before.classes, names, old, new, dataset.classes, found)
-    predate = changes.affect_runs or (len(before.classes), before.shape) != (
-        len(dataset.classes),
-        dataset.shape,
-    )
+    predate = changes.affect_runs or _form(before) != _form(card)
     asked, moved = experiment.split, dict[SplitSettings, SplitSettings]()
     if not same_images:
         kept, moved, asked = _carry_splits(experiment, old, new, found)
@@ -87,6 +84,11 @@ def follow(experiment: Experiment, dataset: Dataset, card: DataCard) -> Followed
         seen=seen,
     )
     return Followed(updated, dataset, changes)
+
+
+def _form(card: DataCard) -> object:
+    """What can make earlier weights unfit for a set, although its files are the same."""
+    return len(card.classes), card.shape, card.location.reading.rules
 
 
 def _follow_blindly(experiment: Experiment, dataset: Dataset, card: DataCard) -> Followed:

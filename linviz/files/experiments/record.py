@@ -14,6 +14,7 @@ from linviz.files.safety import BadFileError
 from linviz.learn.base.arrays import Array
 from linviz.learn.base.errors import require_choice
 from linviz.learn.data.carry_over import UNUSED, parts_of, split_of
+from linviz.learn.data.reading import ROLES, RULES, LabelSource, Reading
 from linviz.learn.data.roster import KeptSplit, Roster
 from linviz.learn.data.split import SplitSettings
 from linviz.learn.evaluate.scoreboard import Result, Scoreboard
@@ -35,6 +36,7 @@ def experiment_facts(experiment: Experiment) -> Facts:
             "location": data.location.where,
             "relative": None,
             "side": data.location.side,
+            "reading": asdict(data.location.reading),
             "fingerprint": data.fingerprint,
             "name": data.name,
             "classes": data.classes,
@@ -80,7 +82,7 @@ def current_version(facts: Facts) -> Facts:
         )
     if facts["version"] == 1:
         data, results = facts["data"], facts["scoreboard"]["results"]
-        data["kept_splits"] = []
+        data |= {"kept_splits": [], "reading": asdict(Reading(rules=1))}
         for run in facts["runs"]:
             run |= {"classes": data["classes"], "shape": data["shape"]}
         for owner in (facts, *facts["runs"], *results):
@@ -138,13 +140,32 @@ def data_card(facts: Facts, arrays: Arrays = lambda name: None) -> DataCard:
     side = facts["side"] and fields.whole(facts, "side", limits.MIN_SIDE, limits.MAX_SIDE)
     classes = fields.class_names(facts)
     return DataCard(
-        Location(fields.text(facts, "location"), side or None),
+        Location(fields.text(facts, "location"), side or None, _reading(facts.get("reading"))),
         fields.text(facts, "fingerprint"),
         fields.text(facts, "name"),
         classes,
         fields.image_shape(facts),
         _roster(facts, arrays, len(classes)),
     )
+
+
+def _reading(facts: Facts | None) -> Reading:
+    if facts is None:
+        return Reading()
+    source = facts["source"]
+    labels, column = (fields.text(source, name) for name in ("labels", "column"))
+    for _, role in facts["roles"]:
+        require_choice("A folder's role", role, ROLES)
+    return Reading(
+        LabelSource(labels, column, None if source["level"] is None else _level(source)),
+        tuple((str(folder), role) for folder, role in facts["roles"]),
+        tuple(map(str, facts["accepted"])),
+        fields.whole(facts, "rules", 1, RULES),
+    )
+
+
+def _level(source: Facts) -> int:
+    return fields.whole(source, "level", -1_000, 1_000)
 
 
 def _optional(facts: Facts, name: str) -> int | None:

@@ -19,19 +19,23 @@ from linviz.files.remote.download import install_files
 from linviz.files.safety import check_target
 from linviz.files.weights import holds_weights
 from linviz.learn.base.errors import LinvizError
+from linviz.learn.data.reading import Reading
 from linviz.state.documents.autosave import Autosave
-from linviz.state.documents.finder import Finder, Work, revision_at
+from linviz.state.documents.finder import Finder, UnclearSet, Work, revision_at
 from linviz.state.documents.locks import Locks
 from linviz.state.documents.upkeep import tidy
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.session import Session
 
 _RECENT = 8
+Found = Work | UnclearSet
 
 
 class Documents(QObject):
     changed = Signal()
     opened = Signal()
+    reading_unclear = Signal(object)
+    """Carries an `UnclearSet`, which has not been opened."""
     would_lose_work = Signal(object)
     """Work cannot be saved. Carries a function that leaves it all the same."""
 
@@ -43,6 +47,8 @@ class Documents(QObject):
         self.changes = DataChanges()
         """How the data set differed from the document when it was opened."""
         self.warnings: list[str] = []
+        self.is_new = False
+        """Whether its data set was opened for the first time."""
         self._copied_from = ""
         self._edits = self._edits_at_opening = 0
         self._revisions: dict[Path, str] = {}
@@ -76,7 +82,7 @@ class Documents(QObject):
         path, old_key = self._preferences.get("document", ""), self._preferences.get("draft", "")
         id = self._preferences.get("draft_id", "" if path else version_1_id(old_key))
 
-        def find(finder: Finder) -> Work:
+        def find(finder: Finder) -> Found:
             if work := finder.for_draft(id):
                 return work
             return finder.for_file(Path(path)) if path else finder.for_data(Location(BUNDLED))
@@ -99,12 +105,12 @@ class Documents(QObject):
         except LinvizError as error:
             self._session.data.loading.failed.emit(error)
 
-    def open_data(self, location: Location) -> None:
+    def open_data(self, location: Location, reading: Reading | None = None) -> None:
         text = f"Opening {Path(location.where).name}"
-        self._start(lambda finder: finder.for_data(location), text)
+        self._start(lambda finder: finder.for_data(location, reading), text)
 
     def open_draft(self, id: str) -> None:
-        def find(finder: Finder) -> Work:
+        def find(finder: Finder) -> Found:
             if work := finder.for_draft(id):
                 return work
             raise LinvizError("That autosaved work is no longer there.")
@@ -114,7 +120,7 @@ class Documents(QObject):
     def open_fetched(self, name: str, path: Path) -> None:
         """A downloadable set, from files that the user has fetched by hand."""
 
-        def find(finder: Finder) -> Work:
+        def find(finder: Finder) -> Found:
             install_files(name, path)
             return finder.for_data(Location(name))
 
@@ -136,7 +142,7 @@ class Documents(QObject):
         if current is None or path is None:
             return
 
-        def find(finder: Finder) -> Work:
+        def find(finder: Finder) -> Found:
             work = finder.with_data(finder.as_saved(path))
             saved, later = work.experiment, current.experiment
             if later.scoreboard.looks > saved.scoreboard.looks:
@@ -199,10 +205,14 @@ class Documents(QObject):
         snapshot = self._snapshot()
         return Work(*snapshot, copied_from=self._copied_from) if snapshot else None
 
-    def _start(self, find: Callable[[Finder], Work], text: str, detach: bool = False) -> None:
+    def _start(self, find: Callable[[Finder], Found], text: str, detach: bool = False) -> None:
         current, before = self._current(), (self.document, self._edits)
 
-        def done(work: Work) -> None:
+        def done(work: Found) -> None:
+            if isinstance(work, UnclearSet):
+                self.reading_unclear.emit(work)
+                self._open_bundled_if_empty([])
+                return
             if detach and self.document:  # What is reverted stays in the list of autosaved work.
                 self.document = replace(self.document, path=None, revision="", places=())
             safe = self.secure()
@@ -245,6 +255,7 @@ class Documents(QObject):
         modified = work.document.modified or bool(work.changes)
         self.document = replace(work.document, modified=modified)
         self.missing, self.changes, self.warnings = work.missing, work.changes, work.warnings
+        self.is_new = work.is_new
         self._copied_from, self._edits_at_opening = work.copied_from, self._edits
         if work.document.path:
             self._revisions[work.document.path] = work.document.revision
@@ -281,11 +292,15 @@ class Documents(QObject):
 
     @Slot(object)
     def _never_empty(self, error: LinvizError) -> None:
-        """If the first thing cannot be opened, open the bundled set, and keep the message."""
+        self._open_bundled_if_empty([str(error)])
 
-        def find(finder: Finder) -> Work:
+    def _open_bundled_if_empty(self, warnings: list[str]) -> None:
+        """If the first thing asked for does not open, the window still shows something."""
+
+        def find(finder: Finder) -> Found:
             work = finder.for_data(Location(BUNDLED))
-            return replace(work, warnings=[str(error), *work.warnings])
+            assert isinstance(work, Work)
+            return replace(work, warnings=[*warnings, *work.warnings])
 
         if not (self.document or self._tried_bundled or self._session.data.loading.busy):
             self._tried_bundled = True

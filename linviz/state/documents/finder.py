@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from linviz.files.experiments.experiment import (
     Experiment,
     problem_for,
 )
+from linviz.files.experiments.first_rules import read_for, with_rules_of
 from linviz.files.experiments.follow import DataChanges, at_other_size, follow, is_same_set
 from linviz.files.experiments.merge import Fork, merge
 from linviz.files.library import Location, open_dataset
@@ -23,6 +25,7 @@ from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Dataset
 from linviz.learn.data.problem import Problem
+from linviz.learn.data.reading import RULES, Reading
 from linviz.state.documents.locks import Locks
 
 _KEPT = "is kept under File > Autosaved Work."
@@ -36,6 +39,7 @@ class Work:
     """Its draft, if it has one already."""
     copied_from: str = ""
     """The id of the draft of which it is a copy."""
+    is_new: bool = False
     data: tuple[Dataset, DataCard] | None = None
     """The data set as it was read."""
     problem: Problem | None = None
@@ -45,6 +49,14 @@ class Work:
     absorbed: list[str] = field(default_factory=list)
     """The ids of drafts that it contains, to be deleted once it has been saved."""
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class UnclearSet:
+    """A data set whose reading the user must confirm before it opens."""
+
+    location: Location
+    dataset: Dataset
 
 
 def revision_at(path: Path | None) -> str | None:
@@ -63,11 +75,29 @@ class Finder:
         self._summaries = [s for s in drafts.summaries() if s.document.id != own]
         self._warnings: list[str] = []
 
-    def for_data(self, location: Location) -> Work:
-        """The latest work that began with these images, or else new work."""
-        dataset = open_dataset(location, self._report)
+    def for_data(self, location: Location, reading: Reading | None = None) -> Work | UnclearSet:
+        """The latest work that began with these images, or else new work.
+
+        Without a `reading`, the one that was last used for this set is taken.
+        """
+        location = replace(location, reading=reading or self._last_reading(location.where))
+        try:
+            dataset = open_dataset(location, self._report)
+        except LinvizError:
+            if reading or location.reading == Reading():
+                raise
+            return self.for_data(location, Reading())  # Its table of labels may be gone.
+        if any(doubt.needs_answer for doubt in dataset.reading.open_doubts(location.reading)):
+            return UnclearSet(location, dataset)
         card = DataCard.of(dataset, location)
-        work = self._earlier_work(card) or Work(Document(), self._new_experiment(card))
+        work = self._earlier_work(card)
+        if work is None:
+            work = Work(Document(), self._new_experiment(card), is_new=True)
+        elif work.experiment.data.location.reading.rules == 1:
+            work.experiment = self._under_first_rules(work.experiment, location)
+        elif reading and _is_unused(work.experiment) and not _identical(work.experiment.data, card):
+            # Nothing rests on the old split yet, so the new classes get one of their own.
+            work.experiment = Experiment(card, settings=work.experiment.settings)
         if work.document.places or not work.document.path:
             places = tuple(dict.fromkeys([*work.document.places, location.where]))
             work.document = replace(work.document, places=places)
@@ -126,7 +156,7 @@ class Finder:
         try:
             location = work.experiment.data.location
             if instead and location.is_path and not os.path.exists(location.where):
-                location = load_experiment(instead).data.location
+                location = replace(location, where=load_experiment(instead).data.location.where)
             if location.needs_download:
                 name = work.experiment.data.name
                 raise LinvizError(f"{name} has not been downloaded on this computer.")
@@ -135,8 +165,8 @@ class Finder:
             return replace(work, missing=str(error), warnings=self._warnings)
 
     def at(self, work: Work, location: Location) -> Work:
-        dataset = open_dataset(location, self._report)
-        card = DataCard.of(dataset, location)
+        dataset, card = read_for(location, self._report)
+        work = replace(work, experiment=with_rules_of(card, work.experiment))
         if not is_same_set(work.experiment.data, card):
             where = location.where
             raise LinvizError(f"{where} holds other images than this experiment was made on.")
@@ -149,6 +179,21 @@ class Finder:
             self._absorb_other_windows(work, dataset, card)
         problem = problem_for(followed.dataset, work.experiment, self._report)
         return replace(work, data=(dataset, card), problem=problem, warnings=self._warnings)
+
+    def _last_reading(self, where: str) -> Reading:
+        known = [s.data for s in self._summaries if s.data and s.data.location.where == where]
+        if self._current and self._current.experiment.data.location.where == where:
+            known.insert(0, self._current.experiment.data)
+        readings = (card.location.reading for card in known)
+        return next((reading for reading in readings if reading.rules == RULES), Reading())
+
+    def _under_first_rules(self, experiment: Experiment, location: Location) -> Experiment:
+        """Learn how the first release read the set, so that its split can be carried over."""
+        with suppress(LinvizError):
+            dataset, card = read_for(replace(location, reading=Reading(rules=1)), self._report)
+            if card.fingerprint == experiment.data.fingerprint:
+                return follow(with_rules_of(card, experiment), dataset, card).experiment
+        return experiment
 
     def _earlier_work(self, card: DataCard) -> Work | None:
         current = self._current
@@ -244,6 +289,10 @@ class Finder:
                 modified = work.document.modified or other.modified
                 work.experiment, work.absorbed = merged, [*work.absorbed, other.id]
                 work.document = replace(work.document, modified=modified)
+
+
+def _is_unused(experiment: Experiment) -> bool:
+    return not (experiment.used_splits or experiment.scoreboard.looks)
 
 
 def _identical(one: DataCard, other: DataCard) -> bool:

@@ -51,6 +51,7 @@ def fill_file_menu(
     _add(menu, "Open &Folder…", opener.open_folder, "Ctrl+Shift+O")
     _filled_on_opening(menu.addMenu("Open &Recent"), recent)
     _add(menu, "A&utosaved Work…", opener.show_autosaved)
+    _add(menu, "&Classes and Splits…", opener.show_reading)
     _add(menu, "&Image Size…", opener.choose_size)
     locate = _add(menu, "&Locate Data…", opener.locate)
     menu.addSeparator()

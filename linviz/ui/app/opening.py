@@ -1,6 +1,7 @@
 """The ways in which data, experiments and pictures come in, and what the user is told of them."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMimeData, QObject
@@ -13,11 +14,15 @@ from linviz.files.library import Location
 from linviz.files.remote.catalogue import REMOTES
 from linviz.files.remote.download import DownloadError
 from linviz.learn.base.errors import LinvizError
+from linviz.learn.data.dataset import Dataset
+from linviz.learn.data.reading import RULES, Reading
 from linviz.state.documents.documents import Documents
+from linviz.state.documents.finder import UnclearSet
 from linviz.state.session import Session
 from linviz.ui.app.autosaved import AutosavedWork
-from linviz.ui.app.dialogs import Details, FilePicker, ask
+from linviz.ui.app.dialogs import FilePicker, ask
 from linviz.ui.app.notices import Notices, Offer
+from linviz.ui.app.reading_dialog import ReadingDialog, show_left_out
 from linviz.ui.app.toolbar import BROWSE
 from linviz.ui.workspaces.common.wording import count_of
 from linviz.wording.data_changes import changes_in_words
@@ -36,6 +41,7 @@ class Opener(QObject):
         self._window, self._session, self._documents = window, session, documents
         self._picker, self._notices = picker, notices
         documents.opened.connect(self._report_opened)
+        documents.reading_unclear.connect(self._ask_about_reading)
         documents.would_lose_work.connect(self.ask_before_leaving)
         documents.autosave.error_changed.connect(self._report_autosave)
         session.failed.connect(self.report_failure)
@@ -94,6 +100,16 @@ class Opener(QObject):
         if path:
             self._documents.save(path, confirmed=True)
         return bool(path)
+
+    def show_reading(self) -> None:
+        if card := self._session.data.card:
+            self._show_reading(card.location, None)
+
+    def _ask_about_reading(self, unclear: UnclearSet) -> None:
+        self._show_reading(unclear.location, unclear.dataset)
+
+    def _show_reading(self, location: Location, dataset: Dataset | None) -> None:
+        ReadingDialog(self._window, self._session, self._documents, self._picker, location, dataset)
 
     def show_autosaved(self) -> AutosavedWork:
         return AutosavedWork(self._window, self._documents)
@@ -162,7 +178,7 @@ class Opener(QObject):
             self._notices.post("changes", words)
 
     def _report_opened(self) -> None:
-        self._notices.drop("missing", "skipped", "error", "changes")
+        self._notices.drop("missing", "reading", "error", "changes")
         self._report_changes()
         if warnings := self._documents.warnings:
             self._notices.post("error", " ".join(dict.fromkeys(warnings)), alarm=True)
@@ -181,10 +197,21 @@ class Opener(QObject):
                 f"{self._documents.missing} The templates and curves still show. Where is the data?"
             )
             self._notices.post("missing", words, offers, alarm=True)
-        elif problem and (skipped := problem.dataset.skipped):
-            words = (
-                f"Left out of {problem.dataset.name}: {count_of(len(skipped), 'unreadable item')}."
-            )
-            listing = "\n".join(f"{item.path}: {item.reason}" for item in skipped)
-            show = lambda: Details(self._window, "Left out", words, listing)  # noqa: E731
-            self._notices.post("skipped", words, [("Show why", "List each with its reason.", show)])
+        elif card and problem and card.location.is_path:
+            self._report_reading(problem.dataset, card.location.reading)
+
+    def _report_reading(self, dataset: Dataset, reading: Reading) -> None:
+        """One line for a set that is new or has something to tell, which leads to the dialog."""
+        doubts = [doubt.text for doubt in dataset.reading.open_doubts(reading)]
+        sentences = [dataset.reading.sentence] if self._documents.is_new else []
+        offers: list[Offer] = [
+            ("See or change…", "The classes, the splits and a few pictures.", self.show_reading)
+        ]
+        if reading.rules < RULES:
+            doubts = ["This work was made with an earlier linviz, which read the set differently."]
+        if dataset.skipped:
+            sentences.append(f"Left out: {count_of(len(dataset.skipped), 'item')}.")
+            explain = partial(show_left_out, self._window, dataset)
+            offers.insert(0, ("Show why", "List each item with its reason.", explain))
+        if words := " ".join(filter(None, [*doubts, *sentences])):
+            self._notices.post("reading", words, offers, alarm=bool(doubts))
