@@ -77,7 +77,8 @@ def test_a_folder_of_pictures_alone_is_one_class(tmp_path):
 
 def test_splits_are_not_taken_for_classes(tmp_path):
     photo_tree(tmp_path, ["train/cat.1.png", "train/dog.1.png", "test/1.png"])
-    assert "subfolder for each class" in refusal(tmp_path)
+    (doubt,) = read_dataset(tmp_path).reading.doubts
+    assert "subfolder for each class" in doubt.remedy
 
 
 def test_a_picture_does_not_open_a_neighbouring_project(tmp_path):

@@ -1,0 +1,1 @@
+"""Working out, from a listing of files, the class and the split of each picture."""

@@ -1,0 +1,72 @@
+"""The folders whose role can be changed, and the effect of the user's changes."""
+
+from collections import Counter, defaultdict
+
+from linviz.files.readers.layouts.pictures import Picture
+from linviz.files.readers.layouts.tree import Place, Tree
+from linviz.learn.data.dataset import TEST, TRAIN, VALIDATION
+from linviz.learn.data.reading import ROLES, Doubt, Folder
+
+_ROLE_OF_PART = dict(zip((TRAIN, VALIDATION, TEST), ROLES, strict=False))
+_PART_OF_ROLE = {role: part for part, role in _ROLE_OF_PART.items()}
+_LEFT_OUT = ROLES[-1]
+_MOST_LISTED = 48
+"""A level with more folders than this is not listed."""
+
+
+def _level_path(place: Place, level: int) -> str:
+    """Like-named folders in several splits or outer folders count as one group."""
+    if place.split.startswith("*") or not (place.split or level):
+        return "/".join(place.levels[level])
+    return f"*/{place.name(level)}"
+
+
+def _groups(pictures: list[Picture], tree: Tree, depth: int) -> dict[str, list[Picture]]:
+    """The pictures of each split, of each folder of `depth` levels, and of what is left out."""
+    splits, extras = defaultdict(list), defaultdict(list)
+    levels: list[dict[str, list[Picture]]] = [defaultdict(list) for _ in range(depth)]
+    for one in pictures:
+        if one.left_out:
+            extras[one.left_out_with].append(one)
+            continue
+        place = tree.place(one.folder)
+        if place.split:
+            splits[place.split].append(one)
+        for level in range(min(depth, len(place.levels))):
+            if one.label or not place.split:
+                levels[level][_level_path(place, level)].append(one)
+    groups: dict[str, list[Picture]] = {}
+    for listed in (splits, *(own for own in levels if 1 < len(own) <= _MOST_LISTED), extras):
+        for path, own in listed.items():
+            groups[f"{path} (left out)" if path in groups else path] = own
+    return groups
+
+
+def _role(pictures: list[Picture], is_split: bool) -> str:
+    parts = Counter(one.part for one in pictures if one.is_used)
+    if not parts:
+        return _LEFT_OUT
+    return _ROLE_OF_PART[parts.most_common(1)[0][0] if is_split else min(parts)]
+
+
+def apply_roles(
+    pictures: list[Picture], tree: Tree, depth: int, roles: dict[str, str]
+) -> tuple[tuple[Folder, ...], list[Doubt]]:
+    """Give the folders the roles that the user chose. A folder that is gone is ignored."""
+    groups = _groups(pictures, tree, depth)
+    splits = {tree.place(folder).split for folder in {one.folder for one in pictures}}
+    found = {path: _role(own, path in splits) for path, own in groups.items()}
+    changed = {p: roles[p] for p in groups if roles.get(p) in ROLES and roles[p] != found[p]}
+    doubts = []
+    for path, role in changed.items():
+        for one in groups[path]:
+            if role == _LEFT_OUT:
+                one.leave_out(path, f"you left out {path}")
+            else:
+                one.part = _PART_OF_ROLE[role]
+                one.left_out = one.left_out if found[path] != _LEFT_OUT else ""
+        if role != _LEFT_OUT and not any(one.label for one in groups[path]):
+            text = f"The pictures in {path} have no classes, so they stay left out."
+            doubts.append(Doubt("role without classes", text, needs_answer=False))
+    folders = (Folder(p, len(own), changed.get(p, found[p])) for p, own in groups.items())
+    return tuple(folders), doubts
