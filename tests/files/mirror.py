@@ -1,33 +1,75 @@
-"""A server on the loopback address whose folders misbehave as real mirrors do."""
+"""A server on the loopback address whose folders misbehave as real mirrors do.
 
+A folder's name is its manner of answering. `cut+whole` does both, and `busy,good` answers the
+first request in one way and all later ones in the other.
+"""
+
+import gzip
 import hashlib
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from linviz.files.remote import catalogue, download
+from linviz.files.remote import catalogue, fetch
+
+_STATUS = {"redirect": 302, "missing": 404, "busy": 503}
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        _, manner, name = self.path.split("/")
-        self.server.asked.append(manner)
-        content = self.server.files[name]
-        body = {
-            "page": b"<html>Please sign in</html>",
-            "altered": content[::-1],
-            "endless": content + bytes(8 << 20),
-        }.get(manner, content)
-        if manner == "silent":
-            self.server.released.wait()
-            return
-        self.send_response({"redirect": 302, "busy": 503}.get(manner, 200))
-        self.send_header("Location", f"/good/{name}")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
+        _, folder, name = self.path.split("/")
+        turns = folder.split(",")
+        manners = set(turns[min(self.server.asked.count(folder), len(turns) - 1)].split("+"))
+        offset = int(self.headers.get("Range", "bytes=0-")[6:-1])
+        self.server.offsets.append(offset)
+        self.server.asked.append(folder)
         with suppress(OSError):
-            self.wfile.write(body[: len(body) // 2] if manner in ("cut", "stall") else body)
-        if manner == "stall":
+            if "silent" in manners:
+                self.server.stalled.set()
+                self.server.released.wait()
+            elif refusal := manners & _STATUS.keys():
+                headers = {"Location": f"/good/{name}", "Retry-After": self.server.retry_after}
+                self._send(_STATUS[refusal.pop()], headers, b"", set())
+            elif offset and "unsatisfiable" in manners:
+                self._send(416, {}, b"", set())
+            elif "hangup" not in manners:
+                self._send_file(self.server.files[name], offset, manners)
+
+    def _send_file(self, body, offset, manners):
+        status, headers = 200, {}
+        if "page" in manners:
+            body, offset = b"\n<!DOCTYPE html><html>Please sign in</html>", 0
+        if "short" in manners:
+            body, offset = b'{"error": "quota"}', 0
+        if "altered" in manners:
+            body = body[::-1]
+        if "endless" in manners:
+            body = body[::-1] + bytes(8 << 20)
+        if "compressed" in manners:
+            body = gzip.compress(body, 1)
+        if "unpacking" in manners and "gzip" not in self.headers["Accept-Encoding"]:
+            body = gzip.decompress(body)
+        elif manners & {"marked", "compressed", "unpacking"}:
+            headers["Content-Encoding"] = "gzip"
+        if offset and "whole" not in manners:
+            offset -= "misplaced" in manners
+            headers["Content-Range"] = f"bytes {offset}-{len(body) - 1}/{len(body)}"
+            status, body = 206, body[offset:]
+        self._send(status, headers, body, manners)
+
+    def _send(self, status, headers, body, manners):
+        if "chunked" in manners:
+            headers["Transfer-Encoding"] = "chunked"
+            chunks = [body[:1], *(body[i : i + 200] for i in range(1, len(body), 200)), b""]
+            body = b"".join(b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in chunks)
+        elif "unsized" not in manners:
+            headers["Content-Length"] = len(body)
+        self.send_response(status)
+        for header in headers.items():
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if manners & {"cut", "stall"} else body)
+        if "stall" in manners:
             self.server.stalled.set()
             self.server.released.wait()
 
@@ -35,10 +77,26 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class Clock:
+    """Stands in for the `time` module. Only sleeping moves it, and that takes no real time."""
+
+    now = 0.0
+
+    def monotonic(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
+
+
 class Mirror(ThreadingHTTPServer):
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.files, self.asked = {}, []
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.base = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        self.files, self.asked, self.offsets = {}, [], []
+        self.retry_after, self.clock = "", Clock()
         self.stalled, self.released = threading.Event(), threading.Event()
 
     def offer(self, name, paths, *manners, classes=()):
@@ -48,7 +106,7 @@ class Mirror(ThreadingHTTPServer):
             catalogue.RemoteFile(file, len(content), hashlib.sha256(content).hexdigest())
             for file, content in self.files.items()
         )
-        mirrors = tuple(f"http://127.0.0.1:{self.server_port}/{manner}/" for manner in manners)
+        mirrors = tuple(f"{self.base}/{manner}/" for manner in manners)
         catalogue.REMOTES[name] = catalogue.Remote(name.upper(), mirrors, files, classes)
 
 
@@ -59,13 +117,13 @@ def wait_for_transfers():
 
 
 @contextmanager
-def serving(monkeypatch):
+def serving(monkeypatch, tls=None):
     """While this lasts, no set in the catalogue has a real address."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "TIMEOUT", 10.0)
     for name in list(catalogue.REMOTES):
         monkeypatch.setitem(catalogue.REMOTES, name, catalogue.Remote(name, (), ()))
-    with Mirror() as server:
+    with Mirror(tls) as server:
+        monkeypatch.setattr(fetch, "time", server.clock)
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:

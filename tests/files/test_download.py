@@ -5,27 +5,16 @@ import pytest
 
 from linviz.files import cache
 from linviz.files.library import Location, open_dataset
-from linviz.files.remote import download
 from linviz.files.remote.download import (
     DownloadError,
     download_folder,
     install_files,
     missing_files,
 )
-from linviz.learn.base.work import Cancelled, silent
 from tests.files.builders import CIFAR_NAMES, cifar_files, idx_folder, pack, put
-from tests.files.mirror import serving, wait_for_transfers
+from tests.files.mirror import serving
 
 CIFAR, MNIST = Location("cifar10"), Location("mnist")
-FAILURES = {
-    "busy": "answered 503",
-    "page": "checksum differs",
-    "altered": "checksum differs",
-    "endless": "checksum differs",
-    "cut": "stalled or was cut",
-    "stall": "stalled or was cut",
-    "silent": "no answer",
-}
 
 
 @pytest.fixture(autouse=True)
@@ -58,39 +47,31 @@ def test_a_download_opens(mirror, archive, manner):
     assert all(0 <= fraction <= 1 for fraction, _ in seen)
 
 
-@pytest.mark.parametrize(("manner", "cause"), FAILURES.items())
-def test_a_failure_says_why_and_what_to_fetch(mirror, archive, monkeypatch, manner, cause):
-    if manner in ("stall", "silent"):
-        monkeypatch.setattr(download, "TIMEOUT", 0.5)
-    mirror.offer("cifar10", [archive], manner)
+def test_a_failure_says_why_and_what_to_fetch(mirror, archive):
+    mirror.offer("cifar10", [archive], "busy", "page")
     with pytest.raises(DownloadError) as caught:
         open_dataset(CIFAR)
     assert caught.value.name == "cifar10"
-    assert cause in str(caught.value)
+    assert f"/busy/{archive.name}: the server answered 503" in str(caught.value)
+    assert f"/page/{archive.name}: it sent a web page" in str(caught.value)
     assert f"Fetch {archive.name} by hand" in str(caught.value)
-    assert list(download_folder("cifar10").iterdir()) == []
-
-
-def test_mirrors_are_tried_in_turn_until_one_works(mirror, archive):
-    mirror.offer("cifar10", [archive], "busy", "cut", "page", "good", "altered")
-    folder = download.download("cifar10", silent)
-    assert mirror.asked == ["busy", "cut", "page", "good"]
-    assert (folder / archive.name).read_bytes() == archive.read_bytes()
-
-
-def test_cancel_does_not_wait_for_a_stalled_mirror(mirror, archive):
-    def cancel(*_):
-        if mirror.stalled.is_set():
-            raise Cancelled
-
-    mirror.offer("cifar10", [archive], "stall", "good")
-    with pytest.raises(Cancelled):
-        open_dataset(CIFAR, cancel)
-    mirror.released.set()
-    wait_for_transfers()
-    assert mirror.asked == ["stall"]
-    assert list(download_folder("cifar10").iterdir()) == []
     assert CIFAR.needs_download
+
+
+def test_the_mirror_that_delivered_is_asked_first_for_the_next_file(mirror, idx_files):
+    mirror.offer("mnist", idx_files, "missing", "marked")
+    assert len(open_dataset(MNIST)) == 30
+    assert mirror.asked == ["missing"] + 4 * ["marked"]
+
+
+def test_a_file_fetched_by_hand_replaces_an_unfinished_one(mirror, archive):
+    mirror.offer("cifar10", [archive], "cut+whole")
+    with pytest.raises(DownloadError):
+        open_dataset(CIFAR)
+    assert CIFAR.needs_download
+    install_files("cifar10", archive)
+    assert len(open_dataset(CIFAR)) == 18
+    assert [path.name for path in download_folder("cifar10").iterdir()] == [archive.name]
 
 
 def test_the_cache_needs_neither_the_network_nor_the_archive(mirror, archive):

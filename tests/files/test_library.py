@@ -5,7 +5,7 @@ import pytest
 
 from linviz.files import cache, library
 from linviz.files.library import Location, encode_cached, open_dataset
-from linviz.files.remote.catalogue import known_name
+from linviz.files.remote.catalogue import REMOTES, known_name
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.problem import make_problem
 from linviz.learn.data.split import SplitSettings
@@ -19,6 +19,13 @@ from tests.files.builders import put
 )
 def test_names_as_people_type_them(typed, name):
     assert known_name(typed) == name
+
+
+@pytest.mark.parametrize("name", ["cifar10", "cifar100"])
+def test_cifar_is_asked_of_its_slow_home_last(name):
+    *others, last = REMOTES[name].mirrors
+    assert "toronto" in last
+    assert len(set(others)) >= 3
 
 
 def test_a_folder_wins_over_a_name(tmp_path, monkeypatch):

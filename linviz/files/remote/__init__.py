@@ -1,1 +1,1 @@
-"""The standard data sets, and their download."""
+"""The standard data sets, and fetching a file from its mirrors."""

@@ -22,7 +22,7 @@ _PATIENCE = 120
 _LEAST_ACCURACY = 0.8
 # Downloads and some formats load these late, so nothing else here would miss them.
 _LATE_MODULES = (
-    *("ssl", "requests", "pooch"),
+    "linviz.files.remote.fetch",
     *("pi_heif", "PIL.ImageCms", "PIL._avif"),
     *("pyfive", "arro3.core", "arro3.io"),
 )
