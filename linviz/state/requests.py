@@ -108,7 +108,10 @@ class Requests(QObject):
         request, self.exposing = self.exposing, None
         if request and consent:
             self._ask(request.split, request.features)
-        self.changed.emit()
+        elif self.pending:
+            self.changed.emit()
+        else:
+            self._settle()
 
     def _ask(self, split: SplitSettings | None, features: str | None) -> None:
         self._split, self._features = split or self._split, features or self._features
@@ -148,11 +151,9 @@ class Requests(QObject):
     def _settle(self) -> None:
         """Nothing is asked for any more. A waiting action may ask again, and the rest wait on."""
         self._split = self._features = None
-        while self.waiting and not self.pending:
-            name = min(self.waiting, key=lambda name: not name.startswith("split"))
-            action = self.waiting.pop(name)
-            if not self.exposing:
-                action()
+        while self.waiting and not (self.pending or self.exposing):
+            splits_first = min(self.waiting, key=lambda name: not name.startswith("split"))
+            self.waiting.pop(splits_first)()
         self.changed.emit()
 
     @Slot()

@@ -5,13 +5,14 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal, Slot
 
 from linviz.learn.runs.history import History, visible_progress
 from linviz.learn.runs.training import Snapshot
 
 FULL_SPEED = 100
 DEFAULT_SPEED = 40
+_FRAME_SECONDS = 1 / 34
 
 
 def run_seconds(speed: int) -> float:
@@ -23,7 +24,8 @@ class Trainer(QThread):
     """It only decides when the next step is taken, so pacing and pauses cannot change a run."""
 
     progressed = Signal()
-    """There is something to `take`. It is not sent again until that has been taken."""
+    """There is something to `take`, or the thread has ended. It is sent once a frame at most."""
+    _stepped = Signal()
 
     def __init__(
         self, parent: QObject, snapshots: Iterator[Snapshot], steps: int, speed: int, new: bool
@@ -35,6 +37,11 @@ class Trainer(QThread):
         self._running = self._stopped = False
         self._steps_requested = int(new)  # A new run's step 0, the untrained model, comes unasked.
         self.error: BaseException | None = None
+        self._last_taken = 0.0
+        self._frame = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._frame.timeout.connect(self.progressed)
+        self._stepped.connect(self._schedule_frame)
+        self.finished.connect(self._schedule_frame)
 
     @property
     def running(self) -> bool:
@@ -57,12 +64,14 @@ class Trainer(QThread):
             self._wake.notify()
 
     def stop(self) -> None:
+        self._frame.stop()
         with self._wake:
             self._stopped = True
             self._wake.notify()
 
     def take(self) -> History:
         """All new loss points and the latest weights."""
+        self._last_taken = time.perf_counter()
         with self._wake:
             pending, self._pending = self._pending, History()
         return pending
@@ -72,6 +81,12 @@ class Trainer(QThread):
             self._drive()
         except BaseException as error:
             self.error = error
+
+    @Slot()
+    def _schedule_frame(self) -> None:
+        if not (self._stopped or self._frame.isActive()):
+            wait = self._last_taken + _FRAME_SECONDS - time.perf_counter()
+            self._frame.start(max(0, int(1000 * wait)))
 
     def _drive(self) -> None:
         shares = np.diff(visible_progress(np.arange(self._steps + 2), self._steps))
@@ -85,7 +100,7 @@ class Trainer(QThread):
                 first = self._pending.latest is None
                 self._pending.record(snapshot, time.perf_counter() - started)
             if first:
-                self.progressed.emit()
+                self._stepped.emit()
             if snapshot.outcome:
                 return
             share = float(shares[snapshot.step])

@@ -1,13 +1,12 @@
 """The settings for the next run, the runs so far, and the state that is being looked at."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.files.experiments.experiment import MAX_RUNS
 from linviz.learn.base.errors import LinvizError
@@ -23,14 +22,14 @@ from linviz.state.scoreboard import ScoreboardState
 from linviz.state.trainer import DEFAULT_SPEED, Trainer
 from linviz.wording.runs import divergence_advice
 
-_FRAME_SECONDS = 1 / 34
-
 
 @dataclass(frozen=True)
 class Reversible:
     """An edit that has been made, and how to take it back and make it again."""
 
     title: str
+    outcome: str
+    """What has happened, in a sentence."""
     undo: Callable[[], object]
     redo: Callable[[], object]
 
@@ -62,9 +61,6 @@ class TrainingState(QObject):
         self._last_number = 0
         self._trainer: Trainer | None = None
         self._live: int | None = None
-        self._last_frame = 0.0
-        self._frame = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        self._frame.timeout.connect(self._collect)
         data.about_to_change.connect(self.stop)
         data.changed.connect(self._follow_data)
 
@@ -171,7 +167,6 @@ class TrainingState(QObject):
             return
         trainer.stop()
         trainer.wait()  # For one step at most.
-        self._frame.stop()
         self._trainer = self._live = None
         run = self.runs[number]
         run.history.extend(trainer.take())
@@ -213,7 +208,7 @@ class TrainingState(QObject):
         if number in self.runs and name and name != (old := self.runs[number].name):
             undo, redo = (partial(self._set_name, number, each) for each in (old, name))
             redo()
-            self.reversibly_edited.emit(Reversible("Rename Run", undo, redo))
+            self.reversibly_edited.emit(Reversible("Rename Run", "The run is renamed", undo, redo))
         else:
             self.runs_changed.emit()
 
@@ -233,7 +228,7 @@ class TrainingState(QObject):
         def redo() -> None:
             results[:] = self._remove(number)
 
-        self.reversibly_edited.emit(Reversible(title, undo, redo))
+        self.reversibly_edited.emit(Reversible(title, "The run is deleted", undo, redo))
 
     def rewind(self, position: int) -> None:
         if self.run is not None:
@@ -307,22 +302,14 @@ class TrainingState(QObject):
         snapshots = run.snapshots(problem)
         new = run.history.latest is None
         self._trainer = Trainer(self, snapshots, run.plan.steps, self.speed, new)
-        self._trainer.progressed.connect(self._schedule)
-        self._trainer.finished.connect(self._collect)
+        self._trainer.progressed.connect(self._collect)
         self._trainer.start()
         return self._trainer
-
-    @Slot()
-    def _schedule(self) -> None:
-        if self._trainer and not self._frame.isActive():
-            wait = self._last_frame + _FRAME_SECONDS - time.perf_counter()
-            self._frame.start(max(0, int(1000 * wait)))
 
     @Slot()
     def _collect(self) -> None:
         if self._trainer is None or self._live is None:
             return
-        self._last_frame = time.perf_counter()
         run = self.runs[self._live]
         run.history.extend(self._trainer.take())
         if run.outcome or self._trainer.error:

@@ -5,7 +5,7 @@ import time
 from collections import deque
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -16,10 +16,9 @@ from linviz.state.trainer import FULL_SPEED
 from linviz.ui.app.runtime import window_runtime
 from linviz.ui.app.window import Window
 from linviz.ui.workspaces.validate import Validate
-from tests.benchmarks.measure import peak_megabytes, say, timed
+from tests.benchmarks.measure import peak_megabytes, say, stalls, timed, until
 
 LEFT = Qt.MouseButton.LeftButton
-TICK = 10
 
 
 class Paints(QObject):
@@ -33,33 +32,8 @@ class Paints(QObject):
         return False
 
 
-def until(holds):
-    while not holds():
-        app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-
-
 def pane(title):
     return next(each for each in bench.panes() if each.title == title)
-
-
-def stalls(what, begin, ended=lambda: session.idle):
-    """How late a 10 ms timer fires while some work runs. Gives the work's duration."""
-    ticks, loop = [time.perf_counter()], QEventLoop()
-    timer = QTimer(interval=TICK, timerType=Qt.TimerType.PreciseTimer)
-
-    def tick():
-        ticks.append(time.perf_counter())
-        if ended():
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    timer.start()
-    begin()
-    loop.exec()
-    timer.stop()
-    late = 1000 * np.diff(ticks) - TICK
-    say(f"stall, {what}", f"99% under {np.percentile(late, 99):.0f} ms, most {late.max():.0f} ms")
-    return ticks[-1] - ticks[0]
 
 
 def selecting(metric):
@@ -134,10 +108,10 @@ with window_runtime():
     frames("scrolling", bench.browser.grid.viewport(), lambda step: bar.setValue(step * 5_000))
     bench.show_workspace("validate")
     until(lambda: session.idle)
-    stalls("searching for k", lambda: session.searches.search_k(0))
+    stalls("searching for k", lambda: session.searches.search_k(0), lambda: session.idle)
     bench.findChild(Validate).show_page("sweep")
     QTest.qWait(100)
-    stalls("sweeping", session.searches.start_sweep)
+    stalls("sweeping", session.searches.start_sweep, lambda: session.idle)
     bench.show_workspace("plane")
     dragging("linear")
     dragging("knn")

@@ -74,6 +74,7 @@ def test_a_growing_run_is_whole_after_every_save_and_continues_to_the_same_end(d
         run = found.runs[1]
     assert (run.outcome, weights(run)) == ("finished", weights(unbroken))
     assert run.history.batch_losses == unbroken.history.batch_losses
+    assert len(list(folder.folder.glob("run*"))) == 2
 
 
 @pytest.mark.parametrize("parts_written", range(3))

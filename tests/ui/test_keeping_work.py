@@ -5,7 +5,6 @@ import shutil
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QMessageBox
 
 from linviz.files.experiments import draft_folder
 from linviz.files.experiments.archive import load_experiment
@@ -26,11 +25,6 @@ def runs(user):
         run.name.split(",")[0]: run.history.latest.model.W.tobytes()
         for run in user.session.training.runs.values()
     }
-
-
-def question(user):
-    (box,) = (b for b in user.window.findChildren(QMessageBox) if b.isVisible())
-    return {button.text().replace("&", ""): button for button in box.buttons()}
 
 
 @pytest.fixture
@@ -71,6 +65,42 @@ def test_the_work_of_two_busy_windows_is_joined(start, home, clothes, first_to_c
         assert len(again.session.results.rows) == 2
         again.quit()
     assert len(list((home / "drafts").iterdir())) == 1
+
+
+@pytest.mark.parametrize("first_to_close", [0, 1])
+def test_windows_that_are_joined_again_and_again_count_each_look_once(
+    start, home, clothes, first_to_close
+):
+    for looks in (0, 2, 4):
+        a = start(home, clothes)
+        assert a.session.scoreboard.board.looks == looks
+        a.window.documents.secure()
+        b = start(home, clothes)
+        for user in (a, b) if first_to_close else (b, a):
+            user.session.browser.open_test()
+            user.quit()
+
+
+def test_a_file_has_its_draft_as_soon_as_it_shows(start, home):
+    """So that neither the first click nor a quit has to write all its runs."""
+    user, stored = start(home), []
+    documents = user.window.documents
+    documents.opened.connect(lambda: stored.append(documents.drafts.summary(documents.document.id)))
+    user.drop(FIXTURES / "experiment-v1.linviz")
+    assert [summary.runs for summary in stored] == [2]
+
+
+def test_work_that_fails_to_open_can_be_deleted(start, home, clothes, photos):
+    user = start(home, clothes)
+    documents = user.window.documents
+    id = documents.document.id
+    user.drop(photos)
+    put(next((home / "drafts" / id).glob("roster-*")), "torn")
+    documents.open_draft(id)
+    user.settle()
+    assert "was not restored" in user.notice()
+    documents.delete_draft(id)
+    assert id not in documents.drafts.ids()
 
 
 def test_a_run_after_two_quick_saves_is_back(start, home, clothes, tmp_path):
@@ -180,25 +210,25 @@ def test_with_a_full_disk_the_warning_stays_and_leaving_asks(
     start, home, clothes, photos, tmp_path, monkeypatch
 ):
     def full(*_):
-        raise LinvizError("No space left on device.")
+        raise LinvizError("Cannot write a part.") from OSError(28, "No space left on device")
 
     user = start(home, clothes)
     monkeypatch.setattr(draft_folder, "write_bundle", full)
     train(user)
     expected = runs(user)
-    user.until(lambda: "No space" in user.notice("autosave"))
+    user.until(lambda: "drafts: no space" in user.notice("autosave"))
     for leave in (user.window.close, lambda: user.drop(photos)):
         leave()
-        user.click(question(user)["Cancel"])
+        user.click(user.question()["Cancel"])
         assert user.window.isVisible() and runs(user) == expected
     user.drop(photos)
     path = user.will_pick(tmp_path / "rescued.linviz")
-    user.click(question(user)["Save As…"])
+    user.click(user.question()["Save As…"])
     assert len(load_experiment(path).runs) == 1
     assert user.session.data.card.name == "pets" and user.notice("autosave")
     train(user)
     user.drop(clothes)
-    user.click(question(user)["Discard"])
+    user.click(user.question()["Discard"])
     assert user.session.data.card.name == "clothes"
     monkeypatch.undo()
     assert user.window.documents.secure() and not user.notice("autosave")
@@ -244,7 +274,7 @@ def test_autosaved_work_is_listed_reopened_and_deleted(start, home, clothes, pho
     user.window.documents.secure()
     dialog, _ = listing()
     user.click(dialog.delete)
-    user.click(question(user)["Delete"])
+    user.click(user.question()["Delete"])
     assert dialog.table.rows.length == 1 and len(list(photos.glob("*/*"))) == 60
 
 

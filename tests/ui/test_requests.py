@@ -105,6 +105,19 @@ def test_training_on_the_test_images_is_announced_and_never_forgotten(start, hom
     assert user.pane("Scoreboard").account.text().startswith("⚠ 20 of the 20 test images")
 
 
+@pytest.mark.parametrize(("title", "tested"), [("Change it", 0), ("Keep the split", 20)])
+def test_a_waiting_step_also_waits_for_the_answer(user, hold, uncut, title, tested):
+    go = hold()
+    user.drop(uncut, wait=False)
+    user.session.requests.change_split(test=0)
+    user.click(user.toolbar.step, wait=False)
+    go.set()
+    user.settle()
+    assert not user.session.training.runs
+    answer(user, title)
+    assert user.session.training.run.split.test == tested
+
+
 def test_a_new_seed_counts_exactly_the_images_that_were_shown(start, uncut):
     user = start(place=uncut)
     old, query = user.session.data.problem.split, user.session.query

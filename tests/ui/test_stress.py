@@ -1,4 +1,4 @@
-"""Random actions at the real window, in the middle of running jobs.
+"""Random actions at the real window, in the middle of running jobs. No work may be lost.
 
 LINVIZ_STRESS sets their number and LINVIZ_SEED the seed. With `-s` it prints the memory in use.
 """
@@ -14,10 +14,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit
 
 from linviz.files.remote.catalogue import REMOTES
+from linviz.learn.runs.settings import Settings
+from linviz.state.documents import autosave
+from linviz.state.trainer import FULL_SPEED
 from linviz.ui.app.exporting import DATA_EXPORTS
 from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.widgets.layouts import tab_stops
 from tests.files.builders import encoded, npz, pictures, put
+from tests.ui.ledger import Ledger, Work
 from tests.ui.user import LEFT, RIGHT, Key
 
 ACTIONS = int(os.environ.get("LINVIZ_STRESS", 400))
@@ -40,16 +44,116 @@ class Monkey:
             put(folder / "photo.png", encoded(images[0, ..., 0])),
             folder / "weights.npz",
         ]
-        self.user = None
-        self.restart()
+        self.photos = folder / "pets"
+        for at, (image, label) in enumerate(zip(*pictures(40, (8, 8, 3), 2), strict=True)):
+            put(self.photos / ("cat", "dog")[label] / f"{at}.png", encoded(image))
+        self.places += [self.photos, folder / "renamed.linviz"]
+        self.ledger = Ledger(home)
+        self.open_window(self.photos)
 
-    def restart(self):
-        if self.user:
-            self.user.quit()
-        self.user = self.start(self.home, None if self.user else self.places[0])
+    def open_window(self, place=None, expected=None):
+        self.user = self.start(self.home, place)
         self.user.window.picker._ask = lambda _, mode, kinds="", name="": (
             self.folder / ("work.linviz" if name.endswith(".linviz") else name) if name else None
         )
+        if expected:
+            expected.assert_in(self.user.session.experiment())
+        self.ledger.watch(self.user.window)
+        self.ledger.check_the_disk()
+
+    def restart(self):
+        work = self.ledger.note(self.user.window)
+        self.user.quit()
+        self.open_window(expected=work)
+
+    def wait_for_autosave(self):
+        """Gives the work that has now been in the window for long enough to be safe."""
+        window = self.user.window
+        self.user.session.data.loading.cancel()
+        work, saver = self.ledger.note(window), window.documents.autosave
+        edits = saver._edits
+        self.user.until(lambda: saver._saved_edits >= edits and (saver.has_draft or saver._dormant))
+        return work
+
+    def kill(self):
+        """Nothing more is written, as after a crash. `test_launch.py` kills a real process."""
+        work, window = self.wait_for_autosave(), self.user.window
+        window.documents.autosave.stop()
+        window._preferences._path = None
+        self.user.quit()
+        self.open_window(expected=work)
+
+    def use_a_second_window(self):
+        """Both windows may train and look at the test set. Afterwards one has it all."""
+        first = self.user
+        first.session.training.stop()
+        first.settle()
+        before = self.wait_for_autosave()
+        second = self.start(self.home)
+        before.assert_in(second.session.experiment())
+        expected = before
+        for user in self.random.sample([first, second], 2):
+            if user.session.data.problem and self.random.random() < 0.7:
+                training, old = user.session.training, Work.of(user.session.experiment())
+                training.train_now(Settings(steps=3, seed=self.random.randrange(10**6)), FULL_SPEED)
+                user.session.browser.open_test()
+                user.settle()
+                expected += Work.of(user.session.experiment()) - old
+        for user in self.random.sample([first, second], 2):
+            user.quit()
+        self.open_window(expected=expected)
+        assert self.user.session.scoreboard.board.looks == expected.looks
+
+    def change_the_photos(self):
+        """Adds, deletes, renames or moves one, or renames a class, and opens the folder again."""
+        pick, number = self.random.choice, self.random.randrange(10**6)
+        self.user.session.data.loading.cancel()
+        photo, folder = pick(sorted(self.photos.glob("*/*"))), pick(sorted(self.photos.iterdir()))
+        pick(
+            [
+                lambda: put(folder / f"{number}.png", encoded(pictures(1, seed=number)[0][0])),
+                photo.unlink,
+                lambda: photo.rename(folder / f"{number}.png"),
+                lambda: folder.rename(self.photos / f"class {number}"),
+            ]
+        )()
+        self.ledger.note(self.user.window)
+        expected = self.ledger.work_at(self.photos)
+        self.user.drop(self.photos, wait=False)
+        self.user.until(lambda: not self.user.session.data.loading.busy)
+        if expected:
+            expected.assert_in(self.user.session.experiment())
+
+    def rename_the_file(self):
+        self.user.window.documents.saving.finish()
+        if (path := self.folder / "work.linviz").exists():
+            path.replace(self.folder / "renamed.linviz")
+
+    def use_autosaved_work(self):
+        dialog = self.user.window.opener.show_autosaved()
+        dialog.table.selectRow(self.random.randrange(max(1, dialog.table.rows.length)))
+        if dialog.delete.isEnabled() and self.random.random() < 0.3:
+            self.ledger.forget(dialog._selected().summary.document)
+            dialog.delete.click()
+            self.user.question()["Delete"].click()
+        else:
+            dialog.reopen.click()
+        dialog.close()
+
+    def edit_a_run(self):
+        training = self.user.window.bench.session.training
+        if training.runs:
+            number = self.random.choice(list(training.runs))
+            rename = self.random.random() < 0.4
+            training.rename(number, f"run {number}") if rename else training.delete(number)
+
+    def change_the_split(self):
+        field, value = self.random.choice([("test", 0), ("test", None), ("seed", 1), ("seed", 2)])
+        self.user.window.bench.session.requests.change_split(**{field: value})
+
+    def answer_about_exposure(self):
+        if notice := self.user.window.bench.notices.shown.get("exposure"):
+            self.random.choice(list(notice.buttons.values())).click()
 
     def work_a_control(self):
         user, pick = self.user, self.random.choice
@@ -89,7 +193,17 @@ class Monkey:
             benches.end_tour if benches.tour else benches.start_tour: 40 if benches.tour else 3,
             lambda: window.appearance.set_scheme(pick(["light", "dark"])): 2,
             lambda: window.resize(*pick([(800, 520), (1280, 720), (1920, 1080)])): 6,
-            self.restart: 2.5,
+            self.edit_a_run: 10,
+            benches.undo.undo: 10,
+            benches.undo.redo: 6,
+            self.change_the_split: 10,
+            self.answer_about_exposure: 150 if bench.session.requests.exposing else 0,
+            self.change_the_photos: 10,
+            self.rename_the_file: 5,
+            self.use_autosaved_work: 8,
+            self.restart: 3,
+            self.kill: 3,
+            self.use_a_second_window: 3,
         }
         self.random.choices(list(choices), list(choices.values()))[0]()
         self.user.qtbot.wait(pick([1, 1, 1, 10, 40]))
@@ -105,9 +219,7 @@ class Monkey:
             shown = session.browser.rows
             assert not session.scoreboard.sealed or not set(shown) & set(problem.split.test)
             for run in session.training.runs.values():
-                assert run.history.latest is None or len(run.history.latest.model.b) == len(
-                    problem.classes
-                )
+                assert run.predates_data or run.suits(problem.dataset)
 
 
 def megabytes():
@@ -116,7 +228,8 @@ def megabytes():
 
 
 @pytest.mark.filterwarnings("error")
-def test_random_actions_break_nothing(start, home, tmp_path, clothes, mirror):
+def test_random_actions_break_nothing(start, home, tmp_path, clothes, mirror, monkeypatch):
+    monkeypatch.setattr(autosave, "_DELAY_MS", 200)
     for name, manner in zip(list(REMOTES), ("good", "busy", "page", "cut"), strict=True):
         mirror.offer(name, [clothes], manner)
     monkey = Monkey(start, home, tmp_path, clothes)
@@ -129,3 +242,4 @@ def test_random_actions_break_nothing(start, home, tmp_path, clothes, mirror):
         if done % 500 == 0:
             objects = len(monkey.user.window.findChildren(QObject))
             print(f"{done:,} actions: {megabytes()} MB, {objects:,} Qt objects", flush=True)
+    monkey.restart()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QTableView
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMessageBox, QTableView
 
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.preferences import Preferences
@@ -71,6 +71,11 @@ class User:
     def notice(self, topic="error"):
         shown = self.bench.notices.shown.get(topic)
         return shown.words.text() if shown else ""
+
+    def question(self):
+        """The buttons of the question that is up, by their text."""
+        (box,) = (b for b in self.window.findChildren(QMessageBox) if b.isVisible())
+        return {button.text().replace("&", ""): button for button in box.buttons()}
 
     def click(self, widget, place=None, button=LEFT, wait=True):
         assert widget.isVisible() and widget.isEnabled()

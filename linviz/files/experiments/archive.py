@@ -12,6 +12,7 @@ from linviz.files.experiments.bundle import Facts, open_bundle, open_zip, write_
 from linviz.files.experiments.experiment import DataCard, Experiment
 from linviz.files.library import Location
 from linviz.learn.base.arrays import Array
+from linviz.learn.base.errors import LinvizError
 
 
 def save_experiment(experiment: Experiment, path: Path) -> None:
@@ -47,6 +48,14 @@ def revision_of(path: Path) -> str:
     with open_zip(path) as archive:
         members = [(m.filename, m.CRC, m.file_size) for m in archive.infolist()]
     return hashlib.sha256(repr(members).encode()).hexdigest()[:32]
+
+
+def revision_at(path: Path | None) -> str | None:
+    """None if there is no experiment."""
+    try:
+        return revision_of(path) if path else None
+    except LinvizError:
+        return None
 
 
 def _relative(location: Location, path: Path) -> str | None:

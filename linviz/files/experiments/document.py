@@ -31,6 +31,12 @@ class Document:
         """The same for a document and the copies that other windows have made of it."""
         return self.fork.parent if self.fork else self.id
 
+    def fork_from(self, other: "Document") -> Fork | None:
+        """What two documents of one family held when they parted."""
+        if self.fork and self.fork.source == other.id:
+            return self.fork
+        return other.fork or self.fork
+
     def facts(self) -> Facts:
         return asdict(self) | {"path": self.path and str(self.path)}
 

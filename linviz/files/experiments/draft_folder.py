@@ -5,6 +5,7 @@ deletes the parts that it no longer names, so a crash at any point leaves a whol
 """
 
 import json
+import os
 import secrets
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -38,6 +39,11 @@ class _StoredRun:
     """The part with all else: the facts, the curves, and the state to go on from."""
     state: object = None
 
+    def can_grow_into(self, run: Run) -> bool:
+        """A run that has just ended is written anew in one piece, to keep the index short."""
+        frames = run.history.frames
+        return (frames if run.outcome else frames[: len(self.frames)]) == self.frames
+
 
 def _state(run: Run) -> object:
     """Changes whenever the run's head must be written again. The name is in the index."""
@@ -53,6 +59,12 @@ class DraftFolder:
         self._runs: dict[int, _StoredRun] = {}
         self._images: dict[str, tuple[object, str]] = {}
         """For the roster and for `seen`: what was stored, and in which part."""
+        self._results: tuple[bytes, str] = b"", ""
+        """The same for the scoreboard's lines, which would make the index five times as long."""
+
+    @property
+    def written(self) -> bool:
+        return os.path.exists(self.folder / INDEX)
 
     def read_index(self) -> tuple[Document, Facts]:
         with checking(self.folder / INDEX):
@@ -66,6 +78,10 @@ class DraftFolder:
         errors = []
         with checking(self.folder / INDEX), ExitStack() as stack:
             parts = [self._open(name, stack)[1] for name in facts["images"].values()]
+            if "results" in facts:
+                results = self._open(facts["results"], stack)[0]
+                facts["scoreboard"] |= results
+                self._results = to_json(results), facts["results"]
             experiment = record.experiment_from(facts, partial(_joined, parts))
             for key, (value, _) in _image_parts(experiment).items():
                 if key in facts["images"]:
@@ -80,8 +96,8 @@ class DraftFolder:
             return record.made_consistent(experiment), errors
 
     def save(self, document: Document, experiment: Experiment, report: Report = silent) -> None:
-        if self._index and not (self.folder / INDEX).exists():  # Somebody has deleted the folder.
-            self._index, self._runs, self._images = b"", {}, {}
+        if self._index and not self.written:  # Somebody has deleted the folder.
+            self._index, self._runs, self._images, self._results = b"", {}, {}, (b"", "")
         make_folder(self.folder)
         for key, (value, arrays) in _image_parts(experiment).items():
             if key not in self._images or self._images[key][0] != value:
@@ -96,15 +112,23 @@ class DraftFolder:
         ]
         images = {key: part for key, (_, part) in self._images.items()}
         facts = record.experiment_facts(experiment)
-        index = to_json(facts | {"document": document.facts(), "images": images, "runs": runs})
+        results = self._save_results({"results": facts["scoreboard"]["results"]})
+        facts["scoreboard"]["results"] = []
+        facts |= {"document": document.facts(), "images": images, "results": results, "runs": runs}
+        index = to_json(facts)
         if index != self._index:
             with writing(self.folder / INDEX) as file:
                 file.write(index)
             self._index = index
             self._delete_unnamed_parts()
 
+    def _save_results(self, results: Facts) -> str:
+        if (text := to_json(results)) != self._results[0]:
+            self._results = text, self._write("results", results, {})
+        return self._results[1]
+
     def _delete_unnamed_parts(self) -> None:
-        named = {part for _, part in self._images.values()}
+        named = {part for _, part in (*self._images.values(), self._results)}
         named.update(*([*own.frame_parts, own.head] for own in self._runs.values()))
         for path in self.folder.glob("*.npz"):
             if path.name not in named:
@@ -129,7 +153,7 @@ class DraftFolder:
 
     def _save_run(self, number: int, run: Run) -> None:
         stored, frames = self._runs.get(number), run.history.frames
-        if stored is None or frames[: len(stored.frames)] != stored.frames:
+        if stored is None or not stored.can_grow_into(run):
             stored = self._runs[number] = _StoredRun()
         if len(frames) > len(stored.frames):
             new = run_record.timeline_arrays(frames[len(stored.frames) :])

@@ -94,7 +94,7 @@ class Drafts:
         """The work, the folder that knows what is stored, and the errors of unreadable runs."""
         folder = self.open(id)
         assert folder is not None
-        if not os.path.exists(folder.folder / INDEX):
+        if not folder.written:
             return load_experiment(self._single_file(id)), folder, []
         experiment, errors = folder.load(with_runs)
         return experiment, folder, errors

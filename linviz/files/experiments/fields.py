@@ -16,13 +16,19 @@ Arrays = Callable[[str], Array | None]
 _LONGEST_SIDE = 4_096
 
 
+def _require(facts: dict[str, Any], name: str, low: float, high: float, whole: bool) -> None:
+    """The upper limit is mostly huge, so a message names it only if the value is above it."""
+    for limit in (np.inf, high):
+        require_number(f"'{name}'", facts[name], low, limit, whole)
+
+
 def number(facts: dict[str, Any], name: str, high: float = sys.float_info.max) -> float:
-    require_number(f"'{name}'", facts[name], 0, high)
+    _require(facts, name, 0, high, whole=False)
     return float(facts[name])
 
 
 def whole(facts: dict[str, Any], name: str, low: int = 0, high: int = sys.maxsize) -> int:
-    require_number(f"'{name}'", facts[name], low, high, whole=True)
+    _require(facts, name, low, high, whole=True)
     return int(facts[name])
 
 

@@ -18,15 +18,17 @@ class Fork:
     """What a second window's copy of a document held when it was made."""
 
     parent: str
-    """The id of the document that was copied."""
+    """The id of the first document, which all copies and their copies share."""
     runs: dict[str, str]
     """Each run's name, by its signature."""
     looks: int
+    source: str = ""
+    """The id of the document that was copied."""
 
     @classmethod
-    def of(cls, parent: str, experiment: Experiment) -> "Fork":
+    def of(cls, parent: str, source: str, experiment: Experiment) -> "Fork":
         names = {_signature(run): run.name for run in experiment.runs.values()}
-        return cls(parent, names, experiment.scoreboard.looks)
+        return cls(parent, names, experiment.scoreboard.looks, source)
 
 
 def merge(ours: Experiment, theirs: Experiment, fork: Fork) -> Experiment:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
@@ -9,10 +10,12 @@ from linviz.files.experiments.document import Document
 from linviz.files.experiments.draft_folder import DraftFolder
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.experiments.experiment import Experiment
+from linviz.files.safety import cause
 from linviz.learn.base.errors import LinvizError
-from linviz.state.documents.finder import Work
+from linviz.learn.base.work import Report, silent
 from linviz.state.documents.locks import Locks
-from linviz.state.jobs import Job, JobSlot
+from linviz.state.documents.work import Work
+from linviz.state.jobs import JobSlot
 
 _DELAY_MS = 1_500
 _RETRY_MS = 4_000
@@ -37,6 +40,7 @@ class Autosave(QObject):
         self.has_draft = False
         self._edits = self._saved_edits = 0
         self._dormant = False
+        """A second window leaves no draft of its own until something is edited in it."""
         self._absorbed: list[str] = []
         self._job = JobSlot(self)
         self._job.failed.connect(self._fail)
@@ -48,13 +52,27 @@ class Autosave(QObject):
         """Whether there are edits that the draft lacks."""
         return self.folder is not None and self._edits != self._saved_edits
 
+    def with_draft(self, work: Work, report: Report) -> Work:
+        """Write the first draft of work that has runs. Call it in the job that opens the work.
+
+        That can take seconds, which would otherwise hold up the first save, or a quit.
+        """
+        document = work.document
+        folder = work.folder or self._drafts.open(document.id)
+        if folder is None or folder.written or work.in_second_window or not work.experiment.runs:
+            return work
+        with suppress(LinvizError):  # The first save tries again, and tells the user.
+            self._locks.acquire(document.id)
+            modified = document.modified or bool(work.changes)
+            folder.save(replace(document, modified=modified), work.experiment, report)
+        return replace(work, folder=folder)
+
     def begin(self, work: Work) -> None:
         """Change to other work. Call `finish` first."""
         self.folder = work.folder or self._drafts.open(work.document.id)
-        self.has_draft, self._absorbed = work.folder is not None, work.absorbed
-        self._saved_edits = self._edits
-        # A second window that only looks on leaves no draft.
-        self._dormant = bool(work.copied_from and work.document.fork)
+        self.has_draft = self._drafts.summary(work.document.id) is not None
+        self._saved_edits, self._absorbed = self._edits, work.absorbed
+        self._dormant = work.in_second_window and not self.has_draft
         if not self._dormant:
             self._timer.start(0)
 
@@ -72,16 +90,12 @@ class Autosave(QObject):
     def finish(self) -> None:
         """Save now, on this thread. Afterwards `behind` says whether edits would be lost."""
         snapshot = self._snapshot()
-        # The first save of many runs is slow, and unedited they are still where they came from.
-        needless = self._dormant or bool(
-            snapshot and snapshot[1].runs and not self.has_draft and not self.behind
-        )
         self._job.cancel()
         self._job.finish()
         self._timer.stop()
-        if snapshot and self.folder and not needless:
+        if snapshot and self.folder and not self._dormant:
             try:
-                self._write(self.folder, *snapshot, self._absorbed, None)
+                self._write(self.folder, *snapshot, self._absorbed, silent)
                 self._succeed(self._edits)
             except LinvizError as error:
                 self._fail(error)
@@ -97,7 +111,7 @@ class Autosave(QObject):
         elif (folder := self.folder) and (snapshot := self._snapshot()):
             edits, absorbed = self._edits, self._absorbed
             self._job.start(
-                lambda job: self._write(folder, *snapshot, absorbed, job),
+                lambda job: self._write(folder, *snapshot, absorbed, job.report),
                 lambda _: self._succeed(edits),
             )
 
@@ -107,10 +121,10 @@ class Autosave(QObject):
         document: Document,
         experiment: Experiment,
         absorbed: list[str],
-        job: Job | None,
+        report: Report,
     ) -> None:
         self._locks.acquire(document.id)
-        folder.save(document, experiment, *([job.report] if job else []))
+        folder.save(document, experiment, report)
         self._drafts.delete_version_1(document.id)
         for id in absorbed:
             with suppress(LinvizError):  # It would only be merged again, which changes no run.
@@ -130,4 +144,6 @@ class Autosave(QObject):
         self._timer.start(_RETRY_MS)
         if not self.error:
             self.error = str(error)
+            if isinstance(error.__cause__, OSError):  # The name of a part would mean nothing.
+                self.error = f"Cannot write to {self._drafts.folder}: {cause(error.__cause__)}."
             self.error_changed.emit()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from linviz.files.experiments.archive import revision_of, save_experiment
+from linviz.files.experiments.archive import revision_at, revision_of, save_experiment
 from linviz.files.experiments.document import Document
 from linviz.files.experiments.drafts import Drafts, version_1_id
 from linviz.files.experiments.experiment import SUFFIX, Experiment
@@ -21,9 +21,10 @@ from linviz.files.weights import holds_weights
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.reading import Reading
 from linviz.state.documents.autosave import Autosave
-from linviz.state.documents.finder import Finder, UnclearSet, Work, revision_at
+from linviz.state.documents.finder import Finder
 from linviz.state.documents.locks import Locks
-from linviz.state.documents.upkeep import tidy
+from linviz.state.documents.upkeep import delete_draft, tidy
+from linviz.state.documents.work import UnclearSet, Work
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.session import Session
 
@@ -117,6 +118,11 @@ class Documents(QObject):
 
         self._start(find, "Opening")
 
+    def delete_draft(self, id: str) -> None:
+        # An opening that failed or was cancelled may have left this window with its lock.
+        self._locks.release(keep=[self.document.id] if self.document else [])
+        delete_draft(self.drafts, id)
+
     def open_fetched(self, name: str, path: Path) -> None:
         """A downloadable set, from files that the user has fetched by hand."""
 
@@ -208,6 +214,12 @@ class Documents(QObject):
     def _start(self, find: Callable[[Finder], Found], text: str, detach: bool = False) -> None:
         current, before = self._current(), (self.document, self._edits)
 
+        def search(job: Job) -> Found:
+            work = find(Finder(self.drafts, self._locks, current, job.report))
+            if isinstance(work, Work) and not (current and current.document.id == work.document.id):
+                return self.autosave.with_draft(work, job.report)
+            return work
+
         def done(work: Found) -> None:
             if isinstance(work, UnclearSet):
                 self.reading_unclear.emit(work)
@@ -225,9 +237,7 @@ class Documents(QObject):
             else:
                 self.would_lose_work.emit(partial(self._leave_for, work))
 
-        self._session.data.loading.start(
-            lambda job: find(Finder(self.drafts, self._locks, current, job.report)), done, text
-        )
+        self._session.data.loading.start(search, done, text)
 
     def _caught_up(self, work: Work) -> Work:
         """The same document was opened again, and edited or saved while its data was read."""

@@ -1,79 +1,37 @@
 """Finding the work that belongs to a data set, a file or a draft. This runs in a job."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from linviz.files.experiments.archive import load_experiment, revision_of
-from linviz.files.experiments.document import Document, new_id
-from linviz.files.experiments.draft_folder import DraftFolder
+from linviz.files.experiments.archive import load_experiment, revision_at, revision_of
+from linviz.files.experiments.document import Document
 from linviz.files.experiments.drafts import Drafts, DraftSummary, version_1_id_of_file
 from linviz.files.experiments.experiment import (
-    MAX_RUNS,
     SUFFIX,
     DataCard,
     Experiment,
     problem_for,
 )
 from linviz.files.experiments.first_rules import read_for, with_rules_of
-from linviz.files.experiments.follow import DataChanges, at_other_size, follow, is_same_set
-from linviz.files.experiments.merge import Fork, merge
+from linviz.files.experiments.follow import at_other_size, follow, is_same_set
 from linviz.files.library import Location, open_dataset
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Dataset
-from linviz.learn.data.problem import Problem
 from linviz.learn.data.reading import RULES, Reading
 from linviz.state.documents.locks import Locks
-
-_KEPT = "is kept under File > Autosaved Work."
-
-
-@dataclass(eq=False)
-class Work:
-    document: Document
-    experiment: Experiment
-    folder: DraftFolder | None = None
-    """Its draft, if it has one already."""
-    copied_from: str = ""
-    """The id of the draft of which it is a copy."""
-    is_new: bool = False
-    data: tuple[Dataset, DataCard] | None = None
-    """The data set as it was read."""
-    problem: Problem | None = None
-    missing: str = ""
-    """Why the data could not be had."""
-    changes: DataChanges = field(default_factory=DataChanges)
-    absorbed: list[str] = field(default_factory=list)
-    """The ids of drafts that it contains, to be deleted once it has been saved."""
-    warnings: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True, eq=False)
-class UnclearSet:
-    """A data set whose reading the user must confirm before it opens."""
-
-    location: Location
-    dataset: Dataset
-
-
-def revision_at(path: Path | None) -> str | None:
-    """None if there is no experiment."""
-    try:
-        return revision_of(path) if path else None
-    except LinvizError:
-        return None
+from linviz.state.documents.stored_work import KEPT, StoredWork
+from linviz.state.documents.work import UnclearSet, Work
 
 
 class Finder:
     def __init__(self, drafts: Drafts, locks: Locks, current: Work | None, report: Report) -> None:
         """`current` is the work in the window, which may be ahead of its draft."""
-        self._drafts, self._locks, self._current, self._report = drafts, locks, current, report
-        own = current.document.id if current else None
-        self._summaries = [s for s in drafts.summaries() if s.document.id != own]
-        self._warnings: list[str] = []
+        self._current, self._report = current, report
+        self._stored = StoredWork(drafts, locks, current.document.id if current else None)
+        self._summaries, self._warnings = self._stored.summaries, self._stored.warnings
 
     def for_data(self, location: Location, reading: Reading | None = None) -> Work | UnclearSet:
         """The latest work that began with these images, or else new work.
@@ -118,12 +76,12 @@ class Finder:
         for summary in self._summaries:
             document = summary.document
             is_its_draft = continues(document) or (document.id == old_id and not document.revision)
-            if is_its_draft and (work := self._load(summary)):
+            if is_its_draft and (work := self._stored.load(summary)):
                 work.document = replace(work.document, path=path, revision=revision)
                 return self.with_data(work, instead=path)
         left = [s.document for s in self._summaries] + ([current.document] if current else [])
         if any(d.path == path and d.modified and d.revision != revision for d in left):
-            self._warnings.append(f"{path.name} was replaced. Unsaved work on the old one {_KEPT}")
+            self._warnings.append(f"{path.name} was replaced. Unsaved work on the old one {KEPT}")
         return self.with_data(self.as_saved(path))
 
     def as_saved(self, path: Path) -> Work:
@@ -136,7 +94,7 @@ class Finder:
         summary = next((s for s in self._summaries if s.document.id == id), None)
         if summary is None:
             return None
-        work = self._load(next(self._family(summary.document), summary))
+        work = self._stored.load_latest(summary)
         if work is None:
             raise LinvizError(self._warnings[-1])
         document = work.document
@@ -156,7 +114,8 @@ class Finder:
         try:
             location = work.experiment.data.location
             if instead and location.is_path and not os.path.exists(location.where):
-                location = replace(location, where=load_experiment(instead).data.location.where)
+                where = load_experiment(instead).data.location.where
+                location = replace(location, where=where) if os.path.exists(where) else location
             if location.needs_download:
                 name = work.experiment.data.name
                 raise LinvizError(f"{name} has not been downloaded on this computer.")
@@ -176,7 +135,7 @@ class Finder:
         followed = follow(work.experiment, dataset, card)
         work = replace(work, experiment=followed.experiment, changes=followed.changes)
         if not work.copied_from:
-            self._absorb_other_windows(work, dataset, card)
+            self._stored.absorb_other_windows(work, dataset, card)
         problem = problem_for(followed.dataset, work.experiment, self._report)
         return replace(work, data=(dataset, card), problem=problem, warnings=self._warnings)
 
@@ -210,7 +169,7 @@ class Finder:
         begun_here = [s for s in self._summaries if s.data and s.document.places]
         for summary in sorted(begun_here, key=likeness, reverse=True):
             if self._is_about(summary, card):
-                work = self._load(next(self._family(summary.document), summary))
+                work = self._stored.load_latest(summary)
                 if work and work.document.path:  # Ctrl+S must not write to a file by surprise.
                     copy = Document(places=work.document.places)
                     return Work(copy, work.experiment, copied_from=summary.document.id)
@@ -228,7 +187,7 @@ class Finder:
             return False
         if not gone and card.location.where not in summary.document.places:
             return False
-        outline = self._outline(summary)
+        outline = self._stored.outline(summary)
         if outline is None:
             return False
         place = old.location if gone else card.location
@@ -240,60 +199,10 @@ class Finder:
             return at_other_size(self._current.experiment, card)
         return Experiment(card)
 
-    def _outline(self, summary: DraftSummary) -> Experiment | None:
-        try:
-            return self._drafts.load(summary.document.id, with_runs=False)[0]
-        except LinvizError as error:
-            self._warnings.append(f"Earlier work was not restored. {error} It {_KEPT}")
-            return None
 
-    def _load(self, summary: DraftSummary) -> Work | None:
-        """The draft itself, or a copy if another window has it or a part of it is damaged."""
-        document = summary.document
-        free = self._locks.acquire(document.id)
-        try:
-            experiment, folder, errors = self._drafts.load(document.id)
-            if errors and not free:  # The other window was saving meanwhile.
-                experiment, folder, errors = self._drafts.load(document.id)
-        except LinvizError as error:
-            self._warnings.append(f"Earlier work was not restored. {error} It {_KEPT}")
-            return None
-        if errors:
-            self._warnings.append(f"{len(errors)} of the runs could not be restored. {errors[0]}")
-            return Work(replace(document, id=new_id(), fork=None), experiment)
-        if free:
-            return Work(document, experiment, folder)
-        copy = replace(document, id=new_id(), fork=Fork.of(document.family, experiment))
-        return Work(copy, experiment, copied_from=document.id)
-
-    def _family(self, document: Document) -> Iterator[DraftSummary]:
-        """The drafts of this document, from any window, the latest first."""
-        for summary in self._summaries:
-            other = summary.document
-            if (other.family, other.revision) == (document.family, document.revision):
-                yield summary
-
-    def _absorb_other_windows(self, work: Work, dataset: Dataset, card: DataCard) -> None:
-        for summary in self._family(work.document):
-            other = summary.document
-            fork = other.fork or work.document.fork
-            if other.id == work.document.id or fork is None or not self._locks.acquire(other.id):
-                continue
-            theirs = self._load(summary)
-            if theirs and theirs.folder and is_same_set(theirs.experiment.data, card):
-                followed = follow(theirs.experiment, dataset, card).experiment
-                merged = merge(work.experiment, followed, fork)
-                if len(merged.runs) > MAX_RUNS or followed.data.classes != merged.data.classes:
-                    self._warnings.append(f"More work, from another window, {_KEPT}")
-                    continue
-                modified = work.document.modified or other.modified
-                work.experiment, work.absorbed = merged, [*work.absorbed, other.id]
-                work.document = replace(work.document, modified=modified)
+def _identical(one: DataCard, other: DataCard) -> bool:
+    return (one.fingerprint, len(one.classes)) == (other.fingerprint, len(other.classes))
 
 
 def _is_unused(experiment: Experiment) -> bool:
     return not (experiment.used_splits or experiment.scoreboard.looks)
-
-
-def _identical(one: DataCard, other: DataCard) -> bool:
-    return (one.fingerprint, len(one.classes)) == (other.fingerprint, len(other.classes))

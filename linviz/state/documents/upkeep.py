@@ -3,10 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from linviz.files.experiments.archive import revision_at
 from linviz.files.experiments.drafts import Drafts, DraftSummary
 from linviz.files.safety import clear_partial_files
 from linviz.learn.base.errors import LinvizError
-from linviz.state.documents.finder import revision_at
 from linviz.state.documents.locks import Locks
 
 _SPARE_COPIES = 3
@@ -26,7 +26,7 @@ def list_drafts(drafts: Drafts) -> list[ListedDraft]:
 def delete_draft(drafts: Drafts, id: str) -> None:
     locks = Locks(drafts.folder)
     if not locks.acquire(id):
-        raise LinvizError("That work is open in a window. Open something else there first.")
+        raise LinvizError("That work is open in another window. Open something else there first.")
     try:
         drafts.delete(id)
     finally:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from linviz.learn.base.errors import LinvizError
 from linviz.state.documents.documents import Documents
-from linviz.state.documents.upkeep import ListedDraft, delete_draft, list_drafts
+from linviz.state.documents.upkeep import ListedDraft, list_drafts
 from linviz.ui.app.dialogs import ask
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import button, label, set_role
@@ -75,7 +75,10 @@ class AutosavedWork(QDialog):
     def _describe(self) -> None:
         draft = self._selected()
         card = draft and draft.summary.data
-        set_role(self.detail, "muted").setText(f"Images: {card.location.where}" if card else "")
+        words = f"Images: {card.location.where}" if card else ""
+        if draft and self._is_open(draft):
+            words = f"This work is open now. {words}"
+        set_role(self.detail, "muted").setText(words)
         for each in (self.reopen, self.delete):
             each.setEnabled(draft is not None and not self._is_open(draft))
 
@@ -87,12 +90,14 @@ class AutosavedWork(QDialog):
     def _ask_to_delete(self) -> None:
         if draft := self._selected():
             runs = count_of(draft.summary.runs, "run")
-            words = f"Delete this autosaved work, with its {runs}? That cannot be undone."
+            card = draft.summary.data
+            what = f"the work on {card.name}, with its {runs}" if card else "this unreadable work"
+            words = f"Delete {what}? That cannot be undone."
             ask(self, words, {"Delete": lambda: self._delete(draft)})
 
     def _delete(self, draft: ListedDraft) -> None:
         try:
-            delete_draft(self._documents.drafts, draft.summary.document.id)
+            self._documents.delete_draft(draft.summary.document.id)
             self._list()
         except LinvizError as error:
             set_role(self.detail, "bad").setText(f"⚠ {error}")

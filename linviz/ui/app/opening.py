@@ -17,7 +17,7 @@ from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.dataset import Dataset
 from linviz.learn.data.reading import RULES, Reading
 from linviz.state.documents.documents import Documents
-from linviz.state.documents.finder import UnclearSet
+from linviz.state.documents.work import UnclearSet
 from linviz.state.session import Session
 from linviz.ui.app.autosaved import AutosavedWork
 from linviz.ui.app.dialogs import FilePicker, ask
@@ -120,7 +120,7 @@ class Opener(QObject):
                 leave()
 
         question = (
-            "Your latest work could not be saved automatically, and would be lost. "
+            "Your latest work would be lost. Save it somewhere else first?\n\n"
             + self._documents.autosave.error
         )
         ask(self._window, question, {"Save As…": save_and_leave, "Discard": leave})

@@ -34,7 +34,7 @@ class StatusLine(QWidget):
         self._told.start()
 
     def _point_to_undo(self, edit: Reversible) -> None:
-        self._tell(f"Edit > Undo {edit.title} takes that back")
+        self._tell(f"{edit.outcome}. To take that back, use Edit > Undo")
 
     def _refresh(self) -> None:
         data, run = self._session.data, self._session.training.run
