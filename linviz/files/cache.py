@@ -1,5 +1,6 @@
 """A disk cache of arrays that are slow to make. Any failure counts as a cache miss."""
 
+import math
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -27,13 +28,19 @@ def load(category: str, key: str) -> dict[str, Array] | None:
     return arrays
 
 
-def store(category: str, key: str, arrays: dict[str, Array], keep: int) -> None:
-    """Store the arrays, and delete all but the `keep` most recently used files of the category."""
+def store(
+    category: str, key: str, arrays: dict[str, Array], keep: int, max_bytes: float = math.inf
+) -> None:
+    """Store the arrays. Only the category's `keep` last used files stay, up to `max_bytes`."""
     path = cached_path(category, key)
     clear_partial_files(cache_folder())
     with suppress(LinvizError, OSError):
         make_folder(path.parent)
         with writing(path) as file:
             np.savez(file, allow_pickle=False, **arrays)
-        for old in sorted(path.parent.glob("*.npz"), key=os.path.getmtime)[:-keep]:
-            old.unlink()
+        newest_first = sorted(path.parent.glob("*.npz"), key=os.path.getmtime, reverse=True)
+        total = 0
+        for count, kept in enumerate(newest_first, 1):
+            total += kept.stat().st_size
+            if count > keep or total > max_bytes:
+                kept.unlink()

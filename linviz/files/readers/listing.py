@@ -6,7 +6,9 @@ import re
 import shutil
 import tarfile
 import tempfile
+import time
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -22,15 +24,21 @@ from linviz.learn.data.dataset import TEST, TRAIN, VALIDATION, Skipped
 _ZIPS = (".zip", ".tm")  # A .tm file is a Teachable Machine project.
 ARCHIVES = (*_ZIPS, ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "@eadir", "__pycache__"}
+_DEFLATE64 = 9
+_SETTLING_NANOSECONDS = 2 * 10**9
+"""The coarsest tick of a file system's clock, which is FAT's."""
 _PART_WORDS = {
     **dict.fromkeys(("train", "training"), TRAIN),
     **dict.fromkeys(("val", "valid", "validation", "dev"), VALIDATION),
     **dict.fromkeys(("test", "testing", "t10k"), TEST),
 }
+_ANY_PART_WORD = re.compile("|".join(_PART_WORDS))
 
 
 def part_in_name(name: str) -> int | None:
     """The part (TRAIN, VALIDATION or TEST) in a name such as `seg_test` or `mnist_val.csv`."""
+    if not _ANY_PART_WORD.search(name.lower()):  # A quick answer for most of a large set's files.
+        return None
     words = re.findall(r"t10k|[a-z]+", name.lower())
     return next((_PART_WORDS[word] for word in reversed(words) if word in _PART_WORDS), None)
 
@@ -55,6 +63,8 @@ class FileEntry:
     open: Callable[[], IO[bytes]]
     path: str = ""
     """Where it is on the disk. Empty for a file in an archive."""
+    stamp: int = 0
+    """A number that changes whenever the file does. 0 if only its content can tell."""
 
     @property
     def name(self) -> str:
@@ -65,7 +75,7 @@ class FileEntry:
         return "/".join(self.segments)
 
     def read(self) -> bytes:
-        with self.open() as stream:
+        with open(self.path, "rb", buffering=0) if self.path else self.open() as stream:
             return stream.read()
 
     @contextmanager
@@ -99,8 +109,22 @@ def _is_hidden_or_system(name: str) -> bool:
     return name.startswith(".") or name.lower() in _SYSTEM_FILES
 
 
+def _open_file(path: str | Path) -> IO[bytes]:
+    return open(path, "rb")
+
+
 def file_entry(path: str | Path, segments: tuple[str, ...]) -> FileEntry:
-    return FileEntry(segments, os.path.getsize(path), lambda: open(path, "rb"), str(path))
+    return FileEntry(segments, os.path.getsize(path), partial(_open_file, path), str(path))
+
+
+def _stamped_entry(item: os.DirEntry[str], segments: tuple[str, ...], settled: int) -> FileEntry:
+    """A file changed after `settled` gets no stamp: it could change again within the same tick."""
+    path, status = item.path, item.stat()
+    size, modified, changed = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    stamp = 0
+    if modified < settled and changed < settled:
+        stamp = hash((zlib.crc32(os.fsencode(path)), status.st_ino, size, modified, changed))
+    return FileEntry(segments, size, partial(_open_file, path), path, stamp)
 
 
 def list_folder(
@@ -108,6 +132,7 @@ def list_folder(
 ) -> FileListing:
     entries: list[FileEntry] = []
     skipped: list[Skipped] = []
+    settled = time.time_ns() - _SETTLING_NANOSECONDS
 
     def visit(folder: str, above: tuple[str, ...], ancestors: frozenset[str]) -> None:
         real = os.path.realpath(folder)
@@ -119,7 +144,7 @@ def list_folder(
             segments = (*above, printable(item.name))
             try:
                 if item.is_file():
-                    entries.append(file_entry(item.path, segments))
+                    entries.append(_stamped_entry(item, segments, settled))
                 elif not item.is_dir():
                     skipped.append(Skipped("/".join(segments), "it is a broken link or not a file"))
                 elif recursive:
@@ -148,21 +173,36 @@ def _temporary_copy(entry: FileEntry, stack: ExitStack) -> IO[bytes]:
     return copy
 
 
+def _deflate64_error() -> BadFileError:
+    return BadFileError(
+        "it is zipped with Deflate64, which Windows uses for large zips and linviz cannot unpack. "
+        "Unpack the zip with Windows Explorer, 7-Zip or unzip, and open the folder"
+    )
+
+
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.compress_type == _DEFLATE64:
+        raise _deflate64_error()
+    return archive.open(member)
+
+
 def zip_members(entry: FileEntry, stack: ExitStack) -> list[FileEntry]:
     """The files in a zip, sorted by their paths in it. They can be read until `stack` closes."""
     # Inside another archive, every step backwards would unpack the zip from its start.
     file = stack.enter_context(entry.open()) if entry.path else _temporary_copy(entry, stack)
     try:
         archive = stack.enter_context(zipfile.ZipFile(file, metadata_encoding="utf-8"))
-    except UnicodeDecodeError:
-        raise BadFileError("its file names are not UTF-8. Unpack it and open the folder") from None
+    except UnicodeDecodeError:  # macOS writes UTF-8 without saying so, and Windows a DOS code page.
+        archive = stack.enter_context(zipfile.ZipFile(file, metadata_encoding="cp850"))
     members = [member for member in archive.infolist() if not member.is_dir()]
     limits.check_expansion(entry.size, sum(member.file_size for member in members))
     limits.check_amount(len(members), 0)
     if any(member.flag_bits & 1 for member in members):
         raise BadFileError("it needs a password. Unpack it and open the folder")
+    if {member.compress_type for member in members if member.file_size} == {_DEFLATE64}:
+        raise _deflate64_error()
     entries = [
-        FileEntry(segments, member.file_size, partial(archive.open, member))
+        FileEntry(segments, member.file_size, partial(_open_member, archive, member))
         for member in members
         if (segments := _member_segments(member.filename))
     ]
