@@ -1,5 +1,6 @@
 """Listing the files of a folder or an archive, so that readers can treat both alike."""
 
+import gc
 import gzip
 import os
 import re
@@ -11,8 +12,9 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, cast
 
@@ -50,7 +52,7 @@ def without_part(name: str) -> str:
 
 def printable(name: str) -> str:
     """A file name with its undecodable bytes replaced, so that it can be printed and saved."""
-    return name.encode(errors="replace").decode()
+    return name if name.isascii() else name.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +67,11 @@ class FileEntry:
     """Where it is on the disk. Empty for a file in an archive."""
     stamp: int = 0
     """A number that changes whenever the file does. 0 if only its content can tell."""
+    name: str = field(init=False, compare=False)
+    """The file's name in lower case, for matching."""
 
-    @property
-    def name(self) -> str:
-        """The file's name in lower case, for matching."""
-        return self.segments[-1].lower()
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.segments[-1].lower())
 
     def __str__(self) -> str:
         return "/".join(self.segments)
@@ -123,10 +125,25 @@ def _stamped_entry(item: os.DirEntry[str], segments: tuple[str, ...], settled: i
     size, modified, changed = status.st_size, status.st_mtime_ns, status.st_ctime_ns
     stamp = 0
     if modified < settled and changed < settled:
-        stamp = hash((zlib.crc32(os.fsencode(path)), status.st_ino, size, modified, changed))
+        stamp = hash(
+            (zlib.crc32(path.encode(errors="replace")), status.st_ino, size, modified, changed)
+        )
     return FileEntry(segments, size, partial(_open_file, path), path, stamp)
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Python's garbage collector would go through a large set's entries again and again."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@collector_paused()
 def list_folder(
     root: Path, report: Report, recursive: bool = True, chosen: str = ""
 ) -> FileListing:
@@ -157,7 +174,7 @@ def list_folder(
 
     visit(str(root), (), frozenset())
     return FileListing(
-        printable(root.name), sorted(entries, key=lambda e: e.segments), skipped, chosen
+        printable(root.name), sorted(entries, key=attrgetter("segments")), skipped, chosen
     )
 
 

@@ -148,6 +148,7 @@ class _Decoder:
         if mean_size > _WORTH_THREADS:
             in_parallel(work, batches, self._report, text)
             return
+        self._report(0, text)
         for done, batch in enumerate(batches, 1):
             work(batch)
             self._report(done / len(batches), text)
