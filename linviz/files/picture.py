@@ -12,9 +12,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from linviz.files import limits
-from linviz.files.picture_scale import LOW_BYTE_PEAK, Depth, Scale
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.arrays import Array, Bytes, Shape
+from linviz.learn.data.picture_scale import LOW_BYTE_PEAK, Depth, Scale
 from linviz.learn.data.reading import RULES
 
 _FIRST_SUFFIXES = frozenset(

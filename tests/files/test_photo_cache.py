@@ -1,12 +1,15 @@
 import os
 import time
+from dataclasses import fields
 
 import numpy as np
 import pytest
 
 from linviz.files import cache, picture
 from linviz.files.places import cache_folder
-from linviz.files.readers import listing, photo_cache, photo_decoding, read_dataset
+from linviz.files.readers import listing, photo_cache, photo_decoding, read_dataset, remembered
+from linviz.learn.base.work import silent
+from linviz.learn.data.reading import LabelSource, Reading
 from tests.files.builders import encoded, pack, put
 
 
@@ -29,7 +32,8 @@ def folder(tmp_path):
 @pytest.fixture
 def settled(monkeypatch):
     """Files get stamps however new they are."""
-    monkeypatch.setattr(listing, "_SETTLING_NANOSECONDS", -(10**9))
+    monkeypatch.setattr(listing, "_FINE_TICK", -(10**9))
+    monkeypatch.setattr(listing, "_COARSE_TICK", -(10**9))
 
 
 def count_calls(monkeypatch, module, name):
@@ -77,7 +81,7 @@ def test_a_file_rewritten_with_its_size_and_time_is_noticed(folder, settled):
 
 
 def test_a_file_rewritten_within_one_tick_is_noticed(folder, monkeypatch):
-    now = time.time_ns()
+    now = (folder / "a/1.bmp").stat().st_ctime_ns
     monkeypatch.setattr(listing.time, "time_ns", lambda: now)
     monkeypatch.setattr(listing, "hash", lambda facts: facts[0], raising=False)  # No time moves.
     values(folder)
@@ -118,3 +122,44 @@ def test_the_cache_is_bounded(folder, monkeypatch):
         assert values(folder, side=side) == values(folder, side=side) == [50, 60, 70, 80]
     files = cache.cached_path("pictures", "any").parent.glob("*.npz")
     assert 0 < sum(file.stat().st_size for file in files) <= 6000
+
+
+@pytest.fixture
+def reopen(folder, settled, monkeypatch):
+    monkeypatch.setattr(remembered, "_WORTH_REMEMBERING", 1)
+    return lambda **choices: remembered.read_or_recall(folder, None, silent, Reading(**choices))
+
+
+def test_an_unchanged_folder_is_recalled_whole(folder, reopen, monkeypatch):
+    put(folder / "b/bad.bmp", b"BM")
+    put(folder / "stray é.bmp", grey(1))
+    first = reopen()
+    reads = count_calls(monkeypatch, remembered, "read_dataset")
+    again = reopen()
+    assert (len(again.skipped), reads) == (2, [])
+    for field in fields(first):
+        before, after = getattr(first, field.name), getattr(again, field.name)
+        assert np.array_equal(before, after) if isinstance(before, np.ndarray) else before == after
+    reopen(source=LabelSource("folders"))
+    assert len(reads) == 1
+
+
+def test_a_changed_folder_is_read_again(folder, reopen):
+    reopen()
+    (folder / "b").rename(folder / "c")
+    assert reopen().classes == ("a", "c")
+    (folder / "a/0.bmp").unlink()
+    put(folder / "c/1.bmp", grey(200) + b"longer")
+    assert reopen().images[:, 0, 0, 0].tolist() == [60, 70, 200]
+
+
+def test_a_file_that_the_disk_failed_to_give_is_tried_again(reopen, monkeypatch):
+    def failing(entry):
+        if entry.name == "1.bmp":
+            raise OSError(5, "Input/output error")
+        return entry.read()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(photo_decoding, "_load", failing)
+        assert len(reopen()) == 2
+    assert len(reopen()) == 4

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from linviz.files import picture
-from linviz.files.picture_scale import Depth, Scale
 from linviz.files.plain_png import PngStack
 from linviz.files.readers import read_dataset
+from linviz.learn.data.picture_scale import Depth, Scale
 from linviz.learn.data.reading import Reading
 from linviz.learn.data.roster import Roster
 from tests.files.builders import encoded, png_bytes, put, refusal

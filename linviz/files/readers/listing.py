@@ -2,6 +2,7 @@
 
 import gc
 import gzip
+import io
 import os
 import re
 import shutil
@@ -27,8 +28,8 @@ _ZIPS = (".zip", ".tm")  # A .tm file is a Teachable Machine project.
 ARCHIVES = (*_ZIPS, ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "@eadir", "__pycache__"}
 _DEFLATE64 = 9
-_SETTLING_NANOSECONDS = 2 * 10**9
-"""The coarsest tick of a file system's clock, which is FAT's."""
+_COARSE_TICK, _FINE_TICK = 2 * 10**9, 10**8
+"""The most nanoseconds for which a file system's clock may stand still. FAT's is coarse."""
 _PART_WORDS = {
     **dict.fromkeys(("train", "training"), TRAIN),
     **dict.fromkeys(("val", "valid", "validation", "dev"), VALIDATION),
@@ -77,7 +78,7 @@ class FileEntry:
         return "/".join(self.segments)
 
     def read(self) -> bytes:
-        with open(self.path, "rb", buffering=0) if self.path else self.open() as stream:
+        with io.FileIO(self.path) if self.path else self.open() as stream:  # Needs no buffer.
             return stream.read()
 
     @contextmanager
@@ -119,12 +120,13 @@ def file_entry(path: str | Path, segments: tuple[str, ...]) -> FileEntry:
     return FileEntry(segments, os.path.getsize(path), partial(_open_file, path), str(path))
 
 
-def _stamped_entry(item: os.DirEntry[str], segments: tuple[str, ...], settled: int) -> FileEntry:
-    """A file changed after `settled` gets no stamp: it could change again within the same tick."""
+def _stamped_entry(item: os.DirEntry[str], segments: tuple[str, ...], now: int) -> FileEntry:
+    """A file that has just changed gets no stamp: it could change again within the same tick."""
     path, status = item.path, item.stat()
     size, modified, changed = status.st_size, status.st_mtime_ns, status.st_ctime_ns
     stamp = 0
-    if modified < settled and changed < settled:
+    # A time that is not a multiple of 10 ms shows that the clock is a fine one.
+    if max(modified, changed) < now - (_FINE_TICK if changed % 10**7 else _COARSE_TICK):
         stamp = hash(
             (zlib.crc32(path.encode(errors="replace")), status.st_ino, size, modified, changed)
         )
@@ -132,7 +134,7 @@ def _stamped_entry(item: os.DirEntry[str], segments: tuple[str, ...], settled: i
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def _collector_paused() -> Iterator[None]:
     """Python's garbage collector would go through a large set's entries again and again."""
     was_running = gc.isenabled()
     gc.disable()
@@ -143,13 +145,13 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@collector_paused()
+@_collector_paused()
 def list_folder(
     root: Path, report: Report, recursive: bool = True, chosen: str = ""
 ) -> FileListing:
     entries: list[FileEntry] = []
     skipped: list[Skipped] = []
-    settled = time.time_ns() - _SETTLING_NANOSECONDS
+    now = time.time_ns()
 
     def visit(folder: str, above: tuple[str, ...], ancestors: frozenset[str]) -> None:
         real = os.path.realpath(folder)
@@ -161,7 +163,7 @@ def list_folder(
             segments = (*above, printable(item.name))
             try:
                 if item.is_file():
-                    entries.append(_stamped_entry(item, segments, settled))
+                    entries.append(_stamped_entry(item, segments, now))
                 elif not item.is_dir():
                     skipped.append(Skipped("/".join(segments), "it is a broken link or not a file"))
                 elif recursive:

@@ -26,7 +26,7 @@ MAX_BYTES = 2 << 30
 _FILES_KEPT = 24
 _MAX_STAMP_BYTES = 200 << 20
 _FORMAT = 1
-"""Raise this when a change to `picture` gives other pixels for the same file."""
+"""Raise this when the same files come to give other pixels, classes or splits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Pictures:
         return cls(np.empty((count, *shape), np.uint8), np.zeros(count, FACTS))
 
 
-def _key(*parts: object) -> str:
+def cache_key(*parts: object) -> str:
     versions = _FORMAT, __version__, PIL.__version__, sys.version_info[:2]
     return hashlib.sha256(ascii((versions, parts)).encode()).hexdigest()[:32]
 
@@ -54,7 +54,7 @@ def set_identity(photos: list[FileEntry]) -> str:
 
 def load_hashes(identity: str) -> dict[int, bytes]:
     """The SHA-256 of the file that had each stamp."""
-    match cache.load("stamps", _key(identity)):
+    match cache.load("stamps", cache_key(identity)):
         case {"stamps": stamps, "hashes": hashes} if hashes.dtype == FACTS["hash"]:
             return dict(zip(stamps.tolist(), hashes.tolist(), strict=False))
     return {}
@@ -67,7 +67,7 @@ def store_hashes(identity: str, used: dict[int, bytes], earlier: dict[int, bytes
         "stamps": np.array(stamps, np.int64),
         "hashes": np.frombuffer(b"".join(hashes), FACTS["hash"]),
     }
-    cache.store("stamps", _key(identity), arrays, _FILES_KEPT, _MAX_STAMP_BYTES)
+    cache.store("stamps", cache_key(identity), arrays, _FILES_KEPT, _MAX_STAMP_BYTES)
 
 
 def _room(used: int, earlier: int) -> int:
@@ -77,7 +77,7 @@ def _room(used: int, earlier: int) -> int:
 
 def load_pictures(variant: object, shape: Shape) -> Pictures:
     """`variant` stands for the set and for everything else that its pixels depend on."""
-    match cache.load("pictures", _key(variant, shape)):
+    match cache.load("pictures", cache_key(variant, shape)):
         case {"images": images, "facts": facts} if facts.dtype == FACTS:
             if (images.dtype, images.shape) == (np.uint8, (len(facts), *shape)):
                 return Pictures(images, facts)
@@ -98,4 +98,4 @@ def store_pictures(variant: object, shape: Shape, used: Pictures, earlier: Pictu
         now, before = getattr(used, name), getattr(earlier, name)
         now = now if len(rows) == len(now) else now[rows]
         arrays[name] = np.concatenate([now, before[unused]]) if len(unused) else now
-    cache.store("pictures", _key(variant, shape), arrays, _FILES_KEPT, MAX_BYTES)
+    cache.store("pictures", cache_key(variant, shape), arrays, _FILES_KEPT, MAX_BYTES)

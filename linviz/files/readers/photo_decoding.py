@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.files import limits, picture
-from linviz.files.picture_scale import Depth, Scale, choose_scale
 from linviz.files.plain_png import PngStack
 from linviz.files.readers import photo_cache
 from linviz.files.readers.base import ReadOptions
@@ -19,6 +18,7 @@ from linviz.files.safety import cause
 from linviz.learn.base.arrays import Array, Bytes, Shape, pieces
 from linviz.learn.base.work import Report, in_parallel
 from linviz.learn.data.dataset import Skipped
+from linviz.learn.data.picture_scale import Depth, Scale, choose_scale
 
 _WORTH_THREADS = 6_000
 """Files of fewer bytes decode so fast that threads would mostly wait for Python's lock."""
@@ -31,6 +31,10 @@ class DecodedSet:
     outcomes: list[bytes | Skipped]
     """Each file's hash, or why it was skipped."""
     scale: Scale | None = None
+
+
+class Unavailable(Skipped):
+    """A file that may be sound: the disk or the memory failed."""
 
 
 def _load(entry: FileEntry) -> bytes:
@@ -102,7 +106,9 @@ class _Decoder:
         return found
 
     def _skip(self, row: int, error: Exception) -> None:
-        self._skipped[row] = Skipped(str(self._photos[row]), cause(error))
+        passing = isinstance(error, MemoryError) or getattr(error, "errno", None)
+        kind = Unavailable if passing else Skipped
+        self._skipped[row] = kind(str(self._photos[row]), cause(error))
 
     def _read_files(self, rows: list[int]) -> Iterator[tuple[int, bytes]]:
         """Each readable file's row and content. Its hash is noted."""
