@@ -1,12 +1,22 @@
-"""Pictures in a folder for each class, with or without train, val and test levels."""
+"""Pictures whose classes come from their folders, their names or a table beside them."""
 
-from pathlib import Path
+import os
+from contextlib import ExitStack
 
 import numpy as np
 
 from linviz.files.readers.base import Contents, Reader, ReadOptions
-from linviz.files.readers.layouts import first_release, sorting, words
-from linviz.files.readers.layouts.pictures import is_picture
+from linviz.files.readers.layouts import (
+    first_release,
+    name_labels,
+    records,
+    sample_zips,
+    sorting,
+    tables,
+)
+from linviz.files.readers.layouts.finder import Finder
+from linviz.files.readers.layouts.pictures import Picture, is_picture
+from linviz.files.readers.layouts.top_folder import dataset_folder, labelled_set
 from linviz.files.readers.listing import FileEntry, FileListing
 from linviz.files.readers.photo_decoding import decode_pictures
 from linviz.files.safety import BadFileError
@@ -14,35 +24,27 @@ from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Skipped
 from linviz.learn.data.reading import ReadingReport
 
+__all__ = ["READER", "dataset_folder", "label_files", "labelled_set", "outrank_other_formats"]
 
-def dataset_folder(file: Path) -> Path:
-    """The top folder of the data set that this picture belongs to."""
+_MOST_FIGURES = 20
+"""More pictures than this, with classes in their names, are not just figures."""
 
-    def is_split(folder: Path) -> bool:
-        if words.part_of(folder.name) is None:
-            return False
-        siblings = (other.name for other in folder.parent.iterdir() if other.is_dir())
-        return any(words.are_splits((folder.name, name)) for name in siblings)
 
-    root = file.parent.parent
-    if root.name == root.parent.name:  # Unpacking an archive often gives pets/pets/.
-        root = root.parent
-    if is_split(root) or is_split(file.parent):
-        root = root.parent
-    if Path.home().is_relative_to(root) or root == root.parent:
-        raise BadFileError("it is one picture, not part of a set with a folder for each class")
-    return root
+def _recognizes(entry: FileEntry) -> bool:
+    return is_picture(entry) or sample_zips.is_zip(entry)
 
 
 def _read(
     listing: FileListing, recognized: list[FileEntry], options: ReadOptions, report: Report
 ) -> Contents:
-    if options.reading.rules == 1:
-        photos, skipped = first_release.sort_pictures(listing, recognized)
-        how = ReadingReport("The classes come from the folders, as linviz first read this set.")
-    else:
-        photos, skipped, how = sorting.sort_pictures(listing, options.reading)
-    images, outcomes = decode_pictures([photo.entry for photo in photos], options, report)
+    with ExitStack() as stack:
+        if options.reading.rules == 1:
+            photos, skipped = first_release.sort_pictures(listing)
+            how = ReadingReport("Classes come from the folders, as linviz first read this set.")
+        else:
+            listing = sample_zips.unpacked(listing, stack)
+            photos, skipped, how = sorting.sort_pictures(listing, options.reading)
+        images, outcomes = decode_pictures([photo.entry for photo in photos], options, report)
     skipped += [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
     good = [row for row, outcome in enumerate(outcomes) if isinstance(outcome, bytes)]
     if not good:
@@ -62,9 +64,24 @@ def _read(
     )
 
 
-def outrank_other_formats(listing: FileListing, pictures: list[FileEntry]) -> bool:
+def outrank_other_formats(listing: FileListing, recognized: list[FileEntry]) -> bool:
     """Whether these pictures are the data set, and not just figures that lie beside one."""
-    return len({entry.segments[:-1] for entry in pictures}) > 1
+    pictures = [Picture(entry) for entry in recognized if is_picture(entry)]
+    if len({one.folder for one in pictures}) > 1 or sample_zips.are_samples(recognized):
+        return True
+    if not pictures:
+        return False
+    if tables.find_tables(listing.entries, Finder(pictures))[0]:
+        return True
+    are_most = 2 * sum(one.entry.size for one in pictures) > sum(e.size for e in listing.entries)
+    return are_most and len(pictures) > _MOST_FIGURES and None in name_labels.choices(pictures)
 
 
-READER = Reader(is_picture, _read)
+def label_files(listing: FileListing, how: ReadingReport) -> set[str]:
+    """The paths of the tables that may hold the set's labels, which must not be written over."""
+    named = {source.labels for _, source in how.sources if source.column}
+    beside = {e.path for e in listing.entries if named and e.name.endswith(records.SUFFIXES)}
+    return beside | set(filter(os.path.isabs, named))
+
+
+READER = Reader(_recognizes, _read)

@@ -1,12 +1,19 @@
 """Picture folders as the first release read them, for experiments that were made with it."""
 
+import os
 from collections.abc import Collection
+from pathlib import Path
 
-from linviz.files.readers.layouts.pictures import Picture, is_picture
+from linviz.files import picture
+from linviz.files.readers.layouts.pictures import Picture
 from linviz.files.readers.layouts.tree import outer_folders
 from linviz.files.readers.listing import FileEntry, FileListing, part_in_name, without_part
 from linviz.files.safety import BadFileError
 from linviz.learn.data.dataset import TRAIN, Skipped
+
+
+def _is_picture(entry: FileEntry) -> bool:
+    return os.path.splitext(entry.name)[1] in picture.suffixes(rules=1)
 
 
 def _are_splits(names: Collection[str]) -> bool:
@@ -18,10 +25,9 @@ def _are_splits(names: Collection[str]) -> bool:
     return len(parts) > 1 and None not in parts and len(set(map(without_part, names))) == 1
 
 
-def sort_pictures(
-    listing: FileListing, pictures: list[FileEntry]
-) -> tuple[list[Picture], list[Skipped]]:
+def sort_pictures(listing: FileListing) -> tuple[list[Picture], list[Skipped]]:
     """Give each file a split and a class from its folders, and list the pictures with none."""
+    pictures = [entry for entry in listing.entries if _is_picture(entry)]
     outer = outer_folders({entry.segments[:-1] for entry in pictures})
     folders = {e.segments[len(outer) : -1] for e in pictures if e.segments[: len(outer)] == outer}
     nested = [folder for folder in folders if len(folder) > 1]
@@ -37,7 +43,7 @@ def sort_pictures(
     for entry in listing.entries:
         path = entry.segments[len(outer) : -1] if entry.segments[: len(outer)] == outer else ()
         if folders == {()}:
-            path = (listing.name,) if is_picture(entry) else ()
+            path = (listing.name,) if _is_picture(entry) else ()
         part: int | None = TRAIN
         if split_first and path:
             part, path = part_in_name(path[0]), path[1:]
@@ -46,7 +52,22 @@ def sort_pictures(
             part = part_in_name(path[1])
         if path and part is not None:
             photos.append(Picture(entry, part, path[0]))
-        elif is_picture(entry):  # Report stray pictures, but not READMEs and licences.
+        elif _is_picture(entry):  # Report stray pictures, but not READMEs and licences.
             where = "a train, val or test folder" if part is None else "a class folder"
             skipped.append(Skipped(str(entry), f"it is not in {where}"))
     return sorted(photos, key=lambda photo: photo.part), skipped
+
+
+def top_folder(file: Path) -> Path:
+    """The top folder of the data set that this picture belongs to."""
+
+    def is_split(folder: Path) -> bool:
+        if part_in_name(folder.name) is None:
+            return False
+        siblings = (other.name for other in folder.parent.iterdir() if other.is_dir())
+        return any(_are_splits((folder.name, name)) for name in siblings)
+
+    root = file.parent.parent
+    if root.name == root.parent.name:
+        root = root.parent
+    return root.parent if is_split(root) or is_split(file.parent) else root

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from linviz.files.readers.layouts import words
-from linviz.files.readers.layouts.pictures import Picture
+from linviz.files.readers.layouts.pictures import NOT_A_CLASS, Picture
 from linviz.files.readers.layouts.tree import Tree
 from linviz.learn.data.dataset import TRAIN
 from linviz.learn.data.reading import Doubt
@@ -25,7 +25,7 @@ def levels(pictures: list[Picture], tree: Tree) -> dict[int, set[str]]:
 
 def class_level(names: dict[int, set[str]]) -> int | None:
     """The outermost level whose names say more than `part_1` and `part_2` do."""
-    return next((n for n, own in names.items() if not all(map(words.is_container, own))), None)
+    return next((n for n, own in names.items() if not all(map(words.is_placeholder, own))), None)
 
 
 def label(pictures: list[Picture], tree: Tree, level: int, set_name: str) -> None:
@@ -43,7 +43,7 @@ def label(pictures: list[Picture], tree: Tree, level: int, set_name: str) -> Non
         else:
             unlabelled = one.label.casefold() not in trained and words.is_placeholder(one.label)
         if unlabelled:
-            one.leave_out("/".join(place.levels[level]), "its folder does not name a class")
+            one.leave_out("/".join(place.levels[level]), NOT_A_CLASS)
 
 
 def doubts(used: list[Picture], tree: Tree, level: int) -> list[Doubt]:
@@ -72,10 +72,11 @@ def doubts(used: list[Picture], tree: Tree, level: int) -> list[Doubt]:
                 f"but it looks like a whole set, with the classes {words.some(own)}."
             )
             return [Doubt("set in a class", text, f"Open that folder instead. {_ACCEPT}")]
+    meant = {"train", "valid"} if "invalid" in map(str.lower, inside) else {"train"}
     odd = [
         name
         for name in inside
-        if words.is_container(name) or (words.is_only_a_split(name) and name.lower() != "train")
+        if words.is_container(name) or (words.is_only_a_split(name) and name.lower() not in meant)
     ]
     if odd:
         text = f"A folder was taken as a class, but is not named like one: {words.some(odd)}."

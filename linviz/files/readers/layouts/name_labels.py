@@ -27,11 +27,15 @@ def _wording(stem: str) -> str:
     return re.sub(r"[\W_]*\d[\W\d_]*", "_", stem[found[0].start() : found[-1].end()])
 
 
+def _are_typed(pictures: list[Picture]) -> bool:
+    """Teachable Machine writes the class as it was typed, then `-!-` and a number."""
+    return all("-!-" in one.stem for one in pictures)
+
+
 def _names(pictures: list[Picture], piece: int | None) -> list[str]:
     """Each file name's words or, with `piece`, what stands at that place between separators."""
     if piece is not None:
         return ["".join(_PIECES.split(one.stem)[piece : piece + 1]) for one in pictures]
-    # Teachable Machine writes the class as it was typed, then `-!-` and a number.
     return [one.stem.rpartition("-!-")[0] or _wording(one.stem) for one in pictures]
 
 
@@ -50,7 +54,7 @@ def choices(pictures: list[Picture]) -> dict[int | None, set[str]]:
     for piece in (None, *range(_MOST_PIECES)):
         names = _names(pictures, piece)
         own = set(names) - {""}
-        is_typed = piece is None and all("-!-" in one.stem for one in pictures)
+        is_typed = piece is None and _are_typed(pictures)
         is_counter = piece is not None and len(own) ** 2 > 4 * len(names)
         is_new = own not in found.values() and not words.are_splits(own)
         if is_typed or (_could_be_classes(names) and is_new and not is_counter):
@@ -80,6 +84,6 @@ def _clear_placeholders(pictures: list[Picture]) -> None:
             one.label = ""
 
 
-def are_clear(classes: set[str], piece: int | None) -> bool:
+def are_clear(pictures: list[Picture]) -> bool:
     """Whether they are words that differ in more than a letter, unlike `scan_a` and `scan_b`."""
-    return piece is None and len({name[:-1] or name for name in classes}) > 1
+    return _are_typed(pictures) or len({one.label[:-1] or one.label for one in pictures}) > 1

@@ -10,6 +10,7 @@ from linviz.files.readers.listing import FileEntry
 from linviz.learn.data.dataset import TRAIN
 
 FolderPath = tuple[str, ...]
+NOT_A_CLASS = "its folder does not name a class"
 
 
 @dataclass(slots=True, eq=False)

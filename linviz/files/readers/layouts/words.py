@@ -1,7 +1,7 @@
 """What the name of a folder, a table or a column says about its contents."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from linviz.learn.data.dataset import TEST, TRAIN, VALIDATION
@@ -68,3 +68,13 @@ def some(names: Iterable[str], most: int = 3) -> str:
     own = sorted(set(names))
     shown = own if len(own) <= most + 1 else [*own[:most], f"{len(own) - most:,} more"]
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def part_of_path(names: Sequence[str]) -> int | None:
+    """The part that the innermost of these folders and files to have one is named for."""
+    return next((part for name in reversed(names) if (part := part_of(name)) is not None), None)
+
+
+def quoted(argument: str) -> str:
+    """As it has to be typed on a command line."""
+    return argument if re.fullmatch(r"[\w./-]+", argument) else f'"{argument}"'
