@@ -42,8 +42,9 @@ def _read(
             photos, skipped = first_release.sort_pictures(listing)
             how = ReadingReport("Classes come from the folders, as linviz first read this set.")
         else:
-            listing = sample_zips.unpacked(listing, stack)
-            photos, skipped, how = sorting.sort_pictures(listing, options.reading)
+            opened = sample_zips.unpacked(listing, stack)
+            folders = "the folders" if opened is listing else "the zips"
+            photos, skipped, how = sorting.sort_pictures(opened, options.reading, folders)
         images, outcomes = decode_pictures([photo.entry for photo in photos], options, report)
     skipped += [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
     good = [row for row, outcome in enumerate(outcomes) if isinstance(outcome, bytes)]

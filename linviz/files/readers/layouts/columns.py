@@ -24,7 +24,8 @@ _LABEL = re.compile(
 )
 _DETAIL = re.compile(
     r"(.* )?(width|height|size|[xy]|[xy]m(in|ax)|age|sex|gender|k?fold|id|index|date|year|time|url"
-    r"|licen[cs]e|source|author|photographer|patient|camera|format|channels|caption|text|notes?)"
+    r"|licen[cs]e|source|author|photographer|patient|camera|format|channels|caption|text|notes?"
+    r"|split|partition|subset|usage)"
 )
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "?"}
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")

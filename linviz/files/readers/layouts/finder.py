@@ -9,6 +9,9 @@ from linviz.files.readers.layouts import words
 from linviz.files.readers.layouts.pictures import FolderPath, Picture
 from linviz.learn.data.dataset import TRAIN
 
+_MOST_COMPARED = 8
+"""Among more pictures of one name, only the table's folder or a cell of the row can decide."""
+
 
 def _key(stem: str) -> str:
     """Spreadsheets drop the zeros in front of a number."""
@@ -51,13 +54,22 @@ class Finder:
     def find(self, cell: str, row: list[str], table: FolderPath, part: int | None) -> list[Picture]:
         """The pictures that fit the cell best. `table` is the table's folder, `part` the row's."""
         found = self.candidates(cell)
-        if not found:
-            return found
+        if len(found) > _MOST_COMPARED:
+            key, hints = _key(found[0].stem), (table[-1:], set(row) - {cell})
+            near = (
+                [
+                    one
+                    for name in own
+                    for one in self._by_folder_and_stem.get((name.casefold(), key), ())
+                ]
+                for own in hints
+            )
+            found = next(filter(None, near), [])
         *folders, name = cell.replace("\\", "/").split("/")
         written = words.part_of_path(folders)
         if written is not None:  # train/1.png must not stand in for a missing test/1.png.
             found = [one for one in found if words.part_of_path(one.folder) in (None, written)]
-        if len(found) < 2:
+        if not 1 < len(found) <= _MOST_COMPARED:
             return found
         fits = [
             (

@@ -54,7 +54,7 @@ class _Sorting:
         self.split_tables: list[str] = []
         self.notes: list[str] = []
 
-    def label(self) -> str:
+    def label(self, folders_title: str) -> str:
         """Label the pictures from the chosen source, and name it."""
         source, sheet = self.source, self.sources.sheet
         if sheet:
@@ -65,7 +65,7 @@ class _Sorting:
             return column_title(sheet, source.column)
         if source.labels == FOLDERS:
             folder_labels.label(self.pictures, self.tree, self.level, self.listing.name)
-            return "the folders"
+            return folders_title
         name_labels.label(self.pictures, source.level)
         used = [one for one in self.pictures if one.is_used]
         if not self.reading.source.labels and not name_labels.are_clear(used):
@@ -164,12 +164,12 @@ class _Sorting:
 
 
 def sort_pictures(
-    listing: FileListing, reading: Reading
+    listing: FileListing, reading: Reading, folders_title: str = "the folders"
 ) -> tuple[list[Picture], list[Skipped], ReadingReport]:
     """The files to decode, in the order of the set, and the pictures that are left out."""
     sorting = _Sorting(listing, reading)
     pictures, sources = sorting.pictures, sorting.sources
-    classes_from = sorting.label()
+    classes_from = sorting.label(folders_title)
     sorting.consult_other_tables()
     folders, doubts = apply_roles(pictures, sorting.tree, sorting.level + 1, dict(reading.roles))
     used = [one for one in pictures if one.is_used]

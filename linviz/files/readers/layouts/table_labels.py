@@ -72,6 +72,13 @@ def label(pictures: list[Picture], sheet: Sheet, column: str) -> list[Doubt]:
             f"such as {unmatched[0]}."
         )
         doubts.append(Doubt("rows without pictures", text, needs_answer=False))
+    for name in sheet.columns:
+        if name != column and name.lower() in ("split", "partition", "subset", "usage"):
+            text = (
+                f"The column {name} of {sheet.title} was not used, "
+                "because it holds other values than train, val and test."
+            )
+            doubts.append(Doubt("unused splits", text, needs_answer=False))
     blank = sheet.columns[column].count("")
     if column == ONE_HOT and blank > _TOLERATED * len(sheet.pictures):
         text = f"In {sheet.title}, {blank:,} of the rows mark no class. They are left out."

@@ -1,6 +1,7 @@
 """What the name of a folder, a table or a column says about its contents."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
@@ -21,6 +22,7 @@ _NO_CLASS = re.compile(r"un(labell?ed|sorted|classified)|pred(ict(ions?)?)?|infe
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """The words of a name in lower case: `test` and `images` for `TestImages2`."""
+    name = unicodedata.normalize("NFKC", name)
     found = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     joined = ((word, _RUN_TOGETHER.fullmatch(word)) for word in found)
     return tuple(w for word, match in joined for w in (match.groups() if match else [word]) if w)
