@@ -60,6 +60,19 @@ def test_a_click_or_a_new_name_writes_only_the_index(drafts, work):
     assert not [name for name in files(folder) if name.startswith("run")]
 
 
+@pytest.mark.parametrize("deleted_first", [False, True])
+def test_a_copy_shares_the_runs_and_outlives_its_original(drafts, work, deleted_first):
+    drafts.open("a1").save(DOCUMENT, work)
+    found, original, _ = drafts.load("a1")
+    copy = original.copied_as("b2")
+    if deleted_first:
+        drafts.delete("a1")
+    copy.save(Document("b2"), found)
+    assert {part.stat().st_nlink for part in copy.folder.glob("run*")} == {2 - deleted_first}
+    drafts.delete("a1")
+    assert weights(drafts.load("b2")[0].runs[1]) == weights(work.runs[1])
+
+
 def test_a_growing_run_is_whole_after_every_save_and_continues_to_the_same_end(drafts, work, data):
     problem, folder, settings = data._problem, drafts.open("a1"), Settings(steps=400, batch=7)
     unbroken, run = new_run(problem, settings), new_run(problem, settings)

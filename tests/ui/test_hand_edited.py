@@ -7,8 +7,10 @@ that can be read is then shown in the window; LINVIZ_EDITS sets its size.
 import json
 import os
 import random
+import shutil
 from copy import deepcopy
 from functools import reduce
+from itertools import count, product
 from operator import getitem
 from zipfile import ZipFile
 
@@ -18,9 +20,9 @@ from linviz.files.experiments.archive import load_experiment
 from linviz.learn.base.errors import LinvizError
 from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.workspaces.validate import Validate
-from tests.files.builders import npz, pictures
+from tests.files.builders import npz, pictures, put
 
-SHOWN = int(os.environ.get("LINVIZ_EDITS", 12))
+SHOWN = int(os.environ.get("LINVIZ_EDITS", 10))
 VALUES = (None, "x", -1, 0, 10**30, 10**9, 1e308, [1])
 
 
@@ -31,31 +33,26 @@ def fields_of(facts, path=()):
             yield from fields_of(facts[key], (*path, key))
 
 
+def edits_of(facts):
+    """Each is a field with its bad value, and the whole JSON text with that edit."""
+    for field, value in product(fields_of(facts), VALUES):
+        edited = deepcopy(facts)
+        reduce(getitem, field[:-1], edited)[field[-1]] = value
+        yield (field, value), json.dumps(edited)
+
+
 @pytest.fixture
-def edit(start, tmp_path):
-    """A window, the fields of a saved experiment, and a function that writes an edited copy."""
+def user(start, home, tmp_path):
+    """Has a run, a kNN line and a test score."""
     images, labels = pictures(40, (4, 4, 3))
-    user = start(place=npz(tmp_path / "set.npz", x=images, y=labels))
+    user = start(home, npz(tmp_path / "set.npz", x=images, y=labels))
     user.session.training.change(steps=3, loss="svm")
     user.train()
     user.session.results.enter_knn(3, "l1")
+    user.settle()
     user.session.results.score_test(user.session.results.rows[0])
     user.settle()
-    path = user.will_pick(tmp_path / "work.linviz")
-    user.shortcut("Ctrl+S")
-    with ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    facts = json.loads(members["experiment.json"])
-
-    def write(field, value):
-        edited = deepcopy(facts)
-        reduce(getitem, field[:-1], edited)[field[-1]] = value
-        with ZipFile(path, "w") as archive:
-            for name, content in (members | {"experiment.json": json.dumps(edited)}).items():
-                archive.writestr(name, content)
-        return path
-
-    return user, list(fields_of(facts)), write
+    return user
 
 
 def show_everything(user):
@@ -71,21 +68,58 @@ def show_everything(user):
         user.window.grab()
 
 
-@pytest.mark.filterwarnings("error")
-def test_each_edited_field_is_refused_or_shows(edit, qtbot):
-    user, fields, write = edit
-    readable = []
-    for field in fields:
-        for value in VALUES:
-            try:
-                load_experiment(write(field, value))
-                readable.append((field, value))
-            except LinvizError as error:
-                assert "work.linviz" in str(error)
-    faults = []
-    for field, value in random.Random(0).sample(readable, min(SHOWN, len(readable))):
-        with qtbot.captureExceptions() as caught:
-            user.drop(write(field, value))
+def assert_each_shows(user, edits, open_edited):
+    documents, faults = user.window.documents, []
+    for edit, text in random.Random(0).sample(edits, min(SHOWN, len(edits))):
+        before = documents.document.id
+        user.bench.notices.drop("error")
+        with user.qtbot.captureExceptions() as caught:
+            open_edited(text)
+            user.settle()
             show_everything(user)
-        faults += [(field, value, error) for _, error, _ in caught[:1]]
+        faults += [(edit, error) for _, error, _ in caught[:1]]
+        assert documents.document.id != before or user.notice(), edit
     assert not faults, "\n".join(map(repr, faults))
+
+
+@pytest.mark.filterwarnings("error")
+def test_each_edited_field_of_a_file_is_refused_or_shows(user, tmp_path):
+    user.will_pick(tmp_path / "saved.linviz")
+    user.shortcut("Ctrl+S")
+    with ZipFile(tmp_path / "saved.linviz") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+
+    def written(text):
+        with ZipFile(tmp_path / "edited.linviz", "w") as archive:
+            for name, content in (members | {"experiment.json": text}).items():
+                archive.writestr(name, content)
+        return tmp_path / "edited.linviz"
+
+    readable = {}
+    for edit, text in edits_of(json.loads(members["experiment.json"])):
+        try:
+            load_experiment(written(text))
+            readable[text] = edit, text
+        except LinvizError as error:
+            assert "edited.linviz" in str(error)
+    assert_each_shows(user, list(readable.values()), lambda text: user.drop(written(text)))
+
+
+@pytest.mark.filterwarnings("error")
+def test_each_edited_field_of_a_draft_is_refused_or_shows(user, home, tmp_path):
+    documents, numbers = user.window.documents, count()
+    documents.secure()
+    original = shutil.copytree(home / "drafts" / documents.document.id, tmp_path / "draft")
+    facts = json.loads((original / "draft.json").read_text())
+    facts["document"]["fork"] = {"parent": "a", "runs": {}, "looks": 0, "source": "a"}
+
+    def open_edited(text):
+        for old in documents.drafts.ids() - {documents.document.id}:
+            documents.drafts.delete(old)
+        id = f"edited{next(numbers)}"
+        put(shutil.copytree(original, home / "drafts" / id) / "draft.json", text)
+        documents.open_draft(id)
+        user.window.opener.show_autosaved().close()
+
+    own = ("document", "images", "results", "runs")  # The other fields are those of a file.
+    assert_each_shows(user, [e for e in edits_of(facts) if e[0][0][0] in own], open_edited)

@@ -175,6 +175,20 @@ def test_a_changed_folder_keeps_the_work_and_says_what_changed(start, home, phot
     assert templates == list(user.session.data.problem.classes) == ["tabby", "dog"]
 
 
+def test_a_folder_that_is_changed_back_leads_to_the_latest_work(start, home, photos):
+    user = start(home, photos)
+    id = user.window.documents.document.id
+    user.quit()
+    shutil.copytree(home / "drafts" / id, home / "drafts" / "older")
+    added = put(photos / "dog" / "new.png", encoded(pictures(1, seed=5)[0][0]))
+    user = start(home)
+    train(user)
+    expected = runs(user)
+    user.quit()
+    added.unlink()
+    assert runs(start(home, photos)) == expected
+
+
 def test_runs_from_before_a_new_class_show_everywhere(start, home, photos):
     user = start(home, photos)
     train(user)

@@ -44,9 +44,14 @@ class Document:
     def from_facts(cls, id: str, facts: Facts) -> "Document":
         return cls(
             id,
-            facts["path"] and Path(facts["path"]),
+            None if facts["path"] is None else Path(facts["path"]),
             fields.text(facts, "revision"),
             fields.flag(facts, "modified"),
             tuple(map(str, facts["places"])),
-            facts["fork"] and Fork(**facts["fork"]),
+            None if facts["fork"] is None else _fork(facts["fork"]),
         )
+
+
+def _fork(facts: Facts) -> Fork:
+    parent, source = fields.text(facts, "parent"), str(facts.get("source", ""))
+    return Fork(parent, dict(facts["runs"]), fields.whole(facts, "looks"), source)

@@ -39,6 +39,10 @@ class _StoredRun:
     """The part with all else: the facts, the curves, and the state to go on from."""
     state: object = None
 
+    @property
+    def parts(self) -> list[str]:
+        return [*self.frame_parts, self.head]
+
     def can_grow_into(self, run: Run) -> bool:
         """A run that has just ended is written anew in one piece, to keep the index short."""
         frames = run.history.frames
@@ -61,6 +65,13 @@ class DraftFolder:
         """For the roster and for `seen`: what was stored, and in which part."""
         self._results: tuple[bytes, str] = b"", ""
         """The same for the scoreboard's lines, which would make the index five times as long."""
+        self._original: DraftFolder | None = None
+
+    def copied_as(self, id: str) -> "DraftFolder":
+        """A new draft that will share this one's runs on the disk. Nothing is written yet."""
+        copy = DraftFolder(self.folder.with_name(id))
+        copy._original = self._original or self
+        return copy
 
     @property
     def written(self) -> bool:
@@ -99,6 +110,7 @@ class DraftFolder:
         if self._index and not self.written:  # Somebody has deleted the folder.
             self._index, self._runs, self._images, self._results = b"", {}, {}, (b"", "")
         make_folder(self.folder)
+        self._share_runs()
         for key, (value, arrays) in _image_parts(experiment).items():
             if key not in self._images or self._images[key][0] != value:
                 self._images[key] = value, self._write(key, {}, arrays())
@@ -107,7 +119,7 @@ class DraftFolder:
             self._save_run(number, run)
         self._runs = {number: self._runs[number] for number in experiment.runs}
         runs = [
-            {"number": n, "name": experiment.runs[n].name, "parts": [*own.frame_parts, own.head]}
+            {"number": n, "name": experiment.runs[n].name, "parts": own.parts}
             for n, own in self._runs.items()
         ]
         images = {key: part for key, (_, part) in self._images.items()}
@@ -122,6 +134,16 @@ class DraftFolder:
             self._index = index
             self._delete_unnamed_parts()
 
+    def _share_runs(self) -> None:
+        """Parts never change, so hard links do for copies. A run without them is written anew."""
+        if original := self._original:
+            for number, stored in original._runs.items():
+                with suppress(OSError):
+                    for part in stored.parts:
+                        os.link(original.folder / part, self.folder / part)
+                    self._runs[number] = stored
+            self._original = None
+
     def _save_results(self, results: Facts) -> str:
         if (text := to_json(results)) != self._results[0]:
             self._results = text, self._write("results", results, {})
@@ -129,7 +151,7 @@ class DraftFolder:
 
     def _delete_unnamed_parts(self) -> None:
         named = {part for _, part in (*self._images.values(), self._results)}
-        named.update(*([*own.frame_parts, own.head] for own in self._runs.values()))
+        named.update(*(own.parts for own in self._runs.values()))
         for path in self.folder.glob("*.npz"):
             if path.name not in named:
                 with suppress(OSError):
@@ -147,7 +169,7 @@ class DraftFolder:
         with checking(self.folder / INDEX), ExitStack() as stack:
             facts, arrays = zip(*(self._open(part, stack) for part in entry["parts"]), strict=True)
             run = run_record.run_from(facts[-1] | {"name": entry["name"]}, partial(_joined, arrays))
-        *frame_parts, head = entry["parts"]
+        *frame_parts, head = (Path(part).name for part in entry["parts"])
         self._runs[number] = _StoredRun(frame_parts, list(run.history.frames), head, _state(run))
         return run
 

@@ -162,9 +162,10 @@ class Finder:
                 return current
 
         def likeness(summary: DraftSummary) -> tuple[bool, bool, bool]:
+            """Of equals the latest wins, even if the folder is again as an older one knew it."""
             assert summary.data is not None
             here = card.location.where in summary.document.places
-            return here, summary.document.path is None, _identical(summary.data, card)
+            return here, summary.document.path is None, here or _identical(summary.data, card)
 
         begun_here = [s for s in self._summaries if s.data and s.document.places]
         for summary in sorted(begun_here, key=likeness, reverse=True):
@@ -172,7 +173,8 @@ class Finder:
                 work = self._stored.load_latest(summary)
                 if work and work.document.path:  # Ctrl+S must not write to a file by surprise.
                     copy = Document(places=work.document.places)
-                    return Work(copy, work.experiment, copied_from=summary.document.id)
+                    folder = work.folder and work.folder.copied_as(copy.id)
+                    return Work(copy, work.experiment, folder, copied_from=summary.document.id)
                 if work:
                     return work
         return None

@@ -54,7 +54,7 @@ class StoredWork:
         copy = replace(
             document, id=new_id(), fork=Fork.of(document.family, document.id, experiment)
         )
-        return Work(copy, experiment, copied_from=document.id)
+        return Work(copy, experiment, folder.copied_as(copy.id), copied_from=document.id)
 
     def load_latest(self, summary: DraftSummary) -> Work | None:
         """The newest of the drafts that several windows may have left of this document."""

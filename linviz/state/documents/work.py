@@ -19,7 +19,7 @@ class Work:
     document: Document
     experiment: Experiment
     folder: DraftFolder | None = None
-    """Its draft, if it has one already."""
+    """Where it is saved, if it comes from a draft."""
     copied_from: str = ""
     """The id of the draft of which it is a copy."""
     is_new: bool = False
