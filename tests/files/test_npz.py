@@ -126,7 +126,7 @@ def test_a_dark_stretch_is_not_mistaken_for_the_range_0_to_1():
         ({"x": np.zeros((12, 8, 8, 8, 1))}, "3D"),
         ({"x": np.zeros((12, 10))}, "no square image"),
         ({"x": COLOUR / 127.5 - 1}, "must lie in 0–255 or 0–1"),
-        ({"x": COLOUR * 256.0}, "must lie in 0–255 or 0–1"),
+        ({"x": COLOUR * 1000.0}, "must lie in 0–255 or 0–1"),
         ({"x": COLOUR * np.nan}, "must lie in 0–255 or 0–1"),
         ({"x": COLOUR / COLOUR.max() * 1.04}, "reach 1.04"),
         ({"x": COLOUR.astype(str)}, "not numbers"),
@@ -146,5 +146,5 @@ def test_what_cannot_be_used_is_refused_by_name(path, arrays, cause):
 
 
 def test_unknown_array_names_are_quoted(path):
-    np.savez(path, COLOUR, LABELS)
+    np.savez(path, COLOUR - 128.0, LABELS)
     assert "arr_0, arr_1. Name them x and y" in refusal(path)

@@ -7,64 +7,42 @@ from pathlib import Path
 
 import numpy as np
 
-from linviz.files import limits, picture
-from linviz.files.readers import cifar, idx, npz, photos, table
+from linviz.files import limits
+from linviz.files.readers import cifar, photos
 from linviz.files.readers.base import Contents, Reader, ReadOptions
-from linviz.files.readers.choice import READERS, choose_files, without_exports
+from linviz.files.readers.choice import ANOTHER_SET
+from linviz.files.readers.copies import without_copies
 from linviz.files.readers.labels import to_classes
-from linviz.files.readers.listing import (
-    ARCHIVES,
-    FileEntry,
-    FileListing,
-    file_entry,
-    list_archive,
-    list_folder,
-    printable,
-)
+from linviz.files.readers.listing import FileEntry, FileListing, printable
+from linviz.files.readers.locating import is_data_file, locate
 from linviz.files.readers.pixels import finish_images
+from linviz.files.readers.sentences import label_doubts, listed
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.errors import require_number
 from linviz.learn.base.work import Report, silent, stage
-from linviz.learn.data.dataset import TRAIN, Dataset
-from linviz.learn.data.reading import Reading
+from linviz.learn.data.dataset import TRAIN, Dataset, Skipped
+from linviz.learn.data.reading import Doubt, LabelSource, Reading
 
-_KNOWN_FORMATS = "linviz reads CIFAR, IDX, npz, CSV, and pictures in a folder for each class"
+__all__ = ["is_data_file", "read_dataset"]
 
 
-def _locate(
-    path: Path, stack: ExitStack, report: Report
-) -> tuple[FileListing, Reader, list[FileEntry]]:
-    """Find the data set at `path`: all of its files, its reader, and the files for that reader."""
-    name = path.name.lower()
-    readers: tuple[Reader, ...] = READERS
-    if path.is_dir():
-        listing = list_folder(path, report)
-    elif path.stat().st_size == 0:
-        raise BadFileError("it is empty")
-    elif name.endswith(ARCHIVES):
-        listing = list_archive(path, stack, report)
-    elif path.suffix.lower() in picture.SUFFIXES:
-        listing, readers = list_folder(photos.dataset_folder(path), report), (photos.READER,)
-    else:
-        entry = file_entry(path, (printable(path.name),))
-        alone = FileListing(printable(path.name.removesuffix(".gz").rsplit(".", 1)[0]), [entry], [])
-        for reader in (npz.READER, table.READER):
-            if reader.recognizes(entry):
-                return alone, reader, [entry]
-        if idx.READER.recognizes(entry) or cifar.is_official_file(entry):
-            listing = list_folder(path.parent, report, recursive=False, chosen=name)
-            readers = (idx.READER,) if idx.READER.recognizes(entry) else (cifar.READER,)
-        elif name.endswith(".txt"):
-            return alone, table.READER, [entry]
-        elif name.endswith(".linviz"):
-            raise BadFileError("it is an experiment, not a data set. Open it in the window")
-        else:
-            raise BadFileError(f"it is not a kind of file that holds a data set. {_KNOWN_FORMATS}")
-    listing = without_exports(listing)
-    match, passed_over = choose_files(listing, readers)
-    if match is None:
-        raise BadFileError(f"no data set was found there. {_KNOWN_FORMATS}")
-    return replace(listing, other_sets=tuple(passed_over)), *match
+def _check_source(reader: Reader, source: LabelSource) -> None:
+    """Refuse a choice of labels that this format would have to ignore."""
+    if source.labels:
+        hint = ". Use --label-column to choose their column" if reader.has_columns else ""
+        raise BadFileError(
+            f"--labels is for sets of picture files, and this set holds its own labels{hint}"
+        )
+    if source.column and not reader.has_columns:
+        raise BadFileError("--label-column is for tables, and this set has no columns")
+
+
+def _other_sets(listing: FileListing) -> tuple[Doubt, ...]:
+    others = [other.path for other in listing.other_sets if other.reason == ANOTHER_SET]
+    if not others:
+        return ()
+    text = f"Another data set was passed over: {listed(others)}. To use it, open that file."
+    return (Doubt("another set", text, needs_answer=False),)
 
 
 def _source_files(
@@ -72,7 +50,7 @@ def _source_files(
 ) -> tuple[str, ...]:
     if listing.archive:
         return (listing.archive,)
-    paths = {entry.path for entry in recognized}
+    paths = {entry.path for entry in (*recognized, *contents.files)}
     if reader is cifar.READER:
         paths |= {entry.path for entry in listing.entries if cifar.is_official_file(entry)}
     elif reader is photos.READER:  # A picture in a class folder is read whatever its suffix.
@@ -91,22 +69,33 @@ def read_dataset(
     if side is not None:
         require_number("The image size", side, limits.MIN_SIDE, limits.MAX_SIDE, whole=True)
     with reading(printable(str(path))), ExitStack() as stack:
-        listing, reader, recognized = _locate(
-            Path(os.path.abspath(path)), stack, stage(report, 0, 0.2)
+        choices = choices or Reading()
+        listing, (reader, recognized) = locate(
+            Path(os.path.abspath(path)), choices, stack, stage(report, 0, 0.2)
         )
-        options = ReadOptions(side, choices or Reading())
-        contents = reader.read(listing, recognized, options, stage(report, 0.2, 0.95))
+        files, copies = recognized, list[Skipped]()
+        if reader is not photos.READER:
+            _check_source(reader, choices.source)
+            if reader is not cifar.READER and choices.rules > 1 and not listing.chosen:
+                files, copies = without_copies(recognized)
+        options = ReadOptions(side, choices)
+        contents = reader.read(listing, files, options, stage(report, 0.2, 0.95))
         labels, classes = to_classes(contents.labels, contents.class_names)
         origin = contents.origin.astype(np.uint8)
+        origin = origin if TRAIN in origin else np.zeros_like(origin)
+        doubts = (*contents.reading.doubts, *_other_sets(listing))
+        if reader is not photos.READER:
+            doubts += label_doubts(labels, classes, origin)
+        sentence = contents.reading.sentence or "Classes and splits come from the files."
         return Dataset(
             name=contents.title or listing.name,
             images=finish_images(contents.images, side, stage(report, 0.95, 1)),
             labels=labels,
             classes=classes,
-            origin=origin if TRAIN in origin else np.zeros_like(origin),
+            origin=origin,
             file_names=contents.file_names,
-            skipped=(*contents.skipped, *listing.other_sets),
-            reading=contents.reading,
+            skipped=(*contents.skipped, *copies, *listing.other_sets),
+            reading=replace(contents.reading, sentence=sentence, doubts=doubts),
             file_hashes=contents.file_hashes,
             source_files=_source_files(listing, reader, recognized, contents),
         )

@@ -1,7 +1,9 @@
-"""The interface of a reader, and the step that the IDX and npz readers share."""
+"""The interface of a reader, and the steps that readers share."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import IO, Self
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from linviz.files.readers.listing import FileEntry, FileListing
 from linviz.files.readers.pixels import PixelStore, as_images, check_layout
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.arrays import Array, Bytes, Ints
+from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Skipped
 from linviz.learn.data.reading import Reading, ReadingReport
@@ -31,6 +34,18 @@ class Contents:
     skipped: tuple[Skipped, ...] = ()
     file_hashes: bytes = b""
     reading: ReadingReport = field(default_factory=ReadingReport)
+    files: tuple[FileEntry, ...] = ()
+    """Files that were read, besides those that the reader recognizes."""
+
+    def described(self, sentence: str) -> Self:
+        """With `sentence` before what has been said about the reading."""
+        said = f"{sentence} {self.reading.sentence}".strip()
+        return replace(self, reading=replace(self.reading, sentence=said))
+
+    def noting(self, sentence: str) -> Self:
+        """With `sentence` after what has been said about the reading."""
+        said = f"{self.reading.sentence} {sentence}".strip()
+        return replace(self, reading=replace(self.reading, sentence=said))
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,33 @@ class Reader:
     """Whether a file's name marks it as part of this format."""
     read: Callable[[FileListing, list[FileEntry], ReadOptions, Report], Contents]
     """Takes the whole listing, and the entries that it has recognized."""
+    is_set: Callable[[FileListing, list[FileEntry]], bool] = lambda listing, recognized: True
+    """A quick look: False for notes, figures and weights, which may lie beside a set."""
+    has_columns: bool = False
+    """Whether the user can name the column that holds the labels."""
+
+
+Match = tuple[Reader, list[FileEntry]]
+"""A reader, and the files that it recognizes."""
+
+
+def passes(entry: FileEntry, test: Callable[[IO[bytes]], bool]) -> bool:
+    try:
+        with entry.open() as stream:
+            return test(stream)
+    except Exception:  # A damaged file is left for its reader to report.
+        return False
+
+
+@contextmanager
+def needing(library: str, kind: str) -> Iterator[None]:
+    """Surrounds the import of a library that only one kind of file needs."""
+    try:
+        yield
+    except ImportError:
+        raise LinvizError(
+            f"{kind} files need the library {library}. Install it with: pip install {library}"
+        ) from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,38 +96,46 @@ class StoredPart:
 
     file: str
     part: int
-    images: StoredArray
+    shape: tuple[int, ...]
+    rows: Callable[[], Iterator[Array]]
     labels: Array
 
 
-def join_parts(parts: list[StoredPart], report: Report, names: Sequence[str] = ()) -> Contents:
+def checked_rows(stored: StoredArray) -> Iterator[Array]:
+    yield from stored.rows()
+    if stored.stream.read(1):  # Reading to the end makes zip and gzip verify the CRC.
+        raise BadFileError("it holds more than its header says")
+
+
+def join_parts(
+    parts: list[StoredPart], options: ReadOptions, report: Report, names: Sequence[str] = ()
+) -> Contents:
     """Read the images of all the parts into one array, a piece at a time."""
-    parts = [part for part in parts if part.images.shape[:1] != (0,)]
+    parts = [part for part in parts if part.shape[:1] != (0,)]
     if not parts:
         raise BadFileError("it holds no images")
-    shape, labels = parts[0].images.shape[1:], []
+    shape, labels = parts[0].shape[1:], []
     for part in parts:
         with reading(part.file):
-            check_layout(part.images.shape)
+            check_layout(part.shape)
             labels.append(label_vector(part.labels))
-            if part.images.shape[1:] != shape:
+            if part.shape[1:] != shape:
                 raise BadFileError(
                     f"its images differ in shape from the first ones in {parts[0].file}: "
-                    f"{part.images.shape[1:]} against {shape}"
+                    f"{part.shape[1:]} against {shape}"
                 )
-            if len(labels[-1]) != part.images.shape[0]:
+            if len(labels[-1]) != part.shape[0]:
                 raise BadFileError(
-                    f"it has {part.images.shape[0]:,} images but {len(labels[-1]):,} labels"
+                    f"it has {part.shape[0]:,} images but {len(labels[-1]):,} labels"
                 )
     counts = [len(own) for own in labels]
     check_layout((sum(counts), *shape))
-    store = PixelStore(sum(counts), int(np.prod(shape)))
+    store = PixelStore(sum(counts), int(np.prod(shape)), options.reading.rules > 1)
     for part in parts:
         with reading(part.file):
-            for rows in part.images.rows():
+            for rows in part.rows():
                 store.add(rows)
                 report(store.count / sum(counts), "Reading images")
-            if part.images.stream.read(1):  # Reading to the end makes zip and gzip verify the CRC.
-                raise BadFileError("it holds more than its header says")
     origin = np.repeat([part.part for part in parts], counts)
-    return Contents(as_images(store.finish(), shape), np.concatenate(labels), origin, names)
+    images = as_images(store.finish(), shape)
+    return Contents(images, np.concatenate(labels), origin, names).noting(store.sentence)

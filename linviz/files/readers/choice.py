@@ -1,21 +1,31 @@
 """Choosing, among the files of a folder or an archive, the ones that are the data set."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import IO
 
 from linviz.files import own_files
-from linviz.files.readers import cifar, idx, npz, photos, table
-from linviz.files.readers.base import Reader
+from linviz.files.readers import cifar, first_choice, idx, parquet, photos, table
+from linviz.files.readers.arrays import hdf5
+from linviz.files.readers.base import Match, Reader, passes
+from linviz.files.readers.copies import without_copies
 from linviz.files.readers.listing import FileEntry, FileListing
+from linviz.files.readers.npz import NPY_READER, NPZ_READER
 from linviz.learn.data.dataset import Skipped
+from linviz.learn.data.reading import Reading
 
-READERS = (cifar.READER, idx.READER, photos.READER, npz.READER, table.READER)
-"""In order of precedence, for a folder that holds files of several kinds."""
+READERS = (
+    *(cifar.READER, idx.READER, photos.READER, NPZ_READER, table.READER),
+    *(NPY_READER, hdf5.READER, parquet.READER),
+)
+"""In order of precedence, for a folder that holds sets of several kinds."""
 
-Match = tuple[Reader, list[FileEntry]]
-"""A reader, and the files that it recognizes."""
+ANOTHER_SET = "it is another data set. Open it by its own name"
+_FIGURE_FOLDERS = re.compile(
+    r"fig(ure)?s?|plots?|charts?|docs?|assets|im(g|age)s?|results?|outputs?|samples?|screenshots?"
+)
+_MOST_FIGURES = 30
 
 _EXPORT_TESTS = {
     "csv": own_files.is_exported_csv,
@@ -26,43 +36,63 @@ _EXPORT_TESTS = {
 }
 
 
-def _passes(entry: FileEntry, test: Callable[[IO[bytes]], bool]) -> bool:
-    try:
-        with entry.open() as stream:
-            return test(stream)
-    except Exception:  # A damaged file is left for its reader to report.
-        return False
-
-
 def _is_export(entry: FileEntry) -> bool:
     kind = entry.name.rpartition(".")[2]
     if kind == "png" and entry.size < own_files.SMALLEST_PNG:
         return False
-    return kind in _EXPORT_TESTS and _passes(entry, _EXPORT_TESTS[kind])
+    return kind in _EXPORT_TESTS and passes(entry, _EXPORT_TESTS[kind])
 
 
 def without_exports(listing: FileListing) -> FileListing:
     return replace(listing, entries=[e for e in listing.entries if not _is_export(e)])
 
 
-def _first_match(listing: FileListing, readers: tuple[Reader, ...]) -> Match | None:
+def _are_figures(pictures: list[FileEntry]) -> bool:
+    """Whether these are a few pictures in places where a project keeps its illustrations."""
+    folders = {entry.segments[:-1] for entry in pictures}
+    top = os.path.commonprefix(list(folders))
+    others = [
+        f for f in folders if len(f) > len(top) and not _FIGURE_FOLDERS.fullmatch(f[-1].lower())
+    ]
+    return len(pictures) <= _MOST_FIGURES and len(others) < 2
+
+
+def is_set(listing: FileListing, match: Match) -> bool | None:
+    """None if the files are too damaged to tell."""
+    reader, entries = match
+    if reader is photos.READER:
+        return photos.outrank_other_formats(listing, entries)
+    try:
+        return reader.is_set(listing, without_copies(entries)[0])
+    except Exception:
+        return None
+
+
+def _ranked(listing: FileListing, readers: Sequence[Reader]) -> list[tuple[Match, bool | None]]:
+    """The files of each format and whether they are a set, with the likeliest first."""
     entries = listing.entries
     matches = [(r, own) for r in readers if (own := [e for e in entries if r.recognizes(e)])]
-    if len(matches) > 1 and _are_only_figures(listing, matches[0]):
-        return matches[1]
-    return matches[0] if matches else None
+
+    def rank(judged: tuple[Match, bool | None]) -> int:
+        (reader, own), verdict = judged
+        if reader is photos.READER and _are_figures(own):
+            return 1 if verdict else 5
+        return 0 if verdict else 2 if verdict is None else 3 if reader is photos.READER else 4
+
+    return sorted(((match, is_set(listing, match)) for match in matches), key=rank)
 
 
-def _are_only_figures(listing: FileListing, match: Match) -> bool:
-    return match[0] is photos.READER and not photos.outrank_other_formats(listing, match[1])
-
-
-def _is_a_set(listing: FileListing, match: Match) -> bool:
-    """False for the notes and figures that may lie beside a converted set."""
-    reader, entries = match
-    if reader is table.READER:
-        return table.is_one_set(entries)
-    return not _are_only_figures(listing, match)
+def _best(listing: FileListing, readers: Sequence[Reader]) -> tuple[Match | None, list[Skipped]]:
+    present = [reader for reader in readers if any(map(reader.recognizes, listing.entries))]
+    if len(present) < 2:
+        return next(((r, list(filter(r.recognizes, listing.entries))) for r in present), None), []
+    (best, _), *rest = _ranked(listing, present)
+    others = [
+        own
+        for (reader, own), verdict in rest
+        if verdict and not (reader is photos.READER and _are_figures(own))
+    ]
+    return best, [Skipped(str(own[0]), ANOTHER_SET) for own in others]
 
 
 def _oldest(converted: list[FileEntry]) -> list[FileEntry]:
@@ -74,21 +104,28 @@ def _oldest(converted: list[FileEntry]) -> list[FileEntry]:
 
 
 def choose_files(
-    listing: FileListing, readers: tuple[Reader, ...]
+    listing: FileListing, readers: Sequence[Reader], choices: Reading
 ) -> tuple[Match | None, list[Skipped]]:
     """The data set's files, and any other sets that were passed over for it.
 
     What `linviz convert` wrote is a copy, so it counts only where there is no other set.
     """
-    arrays = [entry for entry in listing.entries if npz.READER.recognizes(entry)]
-    converted = [entry for entry in arrays if _passes(entry, own_files.is_converted_set)]
-    if not converted or npz.READER not in readers:
-        return _first_match(listing, readers), []
-    aside = {*converted, *(entry for entry in arrays if _passes(entry, npz.lacks_images))}
-    rest = replace(listing, entries=[entry for entry in listing.entries if entry not in aside])
-    match = _first_match(rest, readers)
-    if match and _is_a_set(rest, match):
-        return match, []
+    arrays = filter(NPZ_READER.recognizes, listing.entries if NPZ_READER in readers else ())
+    converted = [entry for entry in arrays if passes(entry, own_files.is_converted_set)]
+    rest = replace(listing, entries=[entry for entry in listing.entries if entry not in converted])
+    if choices.rules == 1:
+        choose = first_choice.set_beside_converted if converted else first_choice.first_match
+        match, others = choose(rest.entries, readers), list[Skipped]()
+    else:
+        # Only pictures take their labels from folders, names or another file.
+        pictures = list(filter(photos.READER.recognizes, rest.entries))
+        if choices.source.labels and pictures and photos.READER in readers:
+            return (photos.READER, pictures), []
+        match, others = _best(rest, readers)
+        if match and converted and is_set(rest, match) is False:
+            match = None
+    if match or not converted:
+        return match, others
     first = _oldest(converted)
     reason = f"it is a newer converted set than {first[0]}. Open it by its own name"
-    return (npz.READER, first), [Skipped(str(e), reason) for e in converted if e not in first]
+    return (NPZ_READER, first), [Skipped(str(e), reason) for e in converted if e not in first]

@@ -9,6 +9,7 @@ from linviz.files import limits, safe_pickle
 from linviz.files.readers.base import Contents, Reader, ReadOptions
 from linviz.files.readers.labels import label_vector
 from linviz.files.readers.listing import FileEntry, FileListing
+from linviz.files.readers.sentences import splits_sentence
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.arrays import Bytes, Ints, pieces
 from linviz.learn.base.work import Report
@@ -143,6 +144,9 @@ def _read(
                     f"it has {len(names)} names for {version.classes} classes. "
                     "It must hold the names alone, one a line"
                 )
+    kind = "labels" if version.classes == 10 else "fine labels"
+    named = f", with names from {version.names_file}" if names else ""
+    splits = splits_sentence([(int(own[0]), "") for own in origin])
     return Contents(
         images[:count],
         np.concatenate(labels),
@@ -150,7 +154,7 @@ def _read(
         names,
         title=f"CIFAR-{version.classes}",
         skipped=_missing_files(siblings, version),
-    )
+    ).described(f"Classes come from the batches' {kind}{named}. {splits}")
 
 
 READER = Reader(_recognizes, _read)

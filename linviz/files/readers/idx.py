@@ -4,13 +4,23 @@ import math
 import re
 import struct
 from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 
 from linviz.files import limits
 from linviz.files.npy import StoredArray, read_exactly
-from linviz.files.readers.base import Contents, Reader, ReadOptions, StoredPart, join_parts
+from linviz.files.readers import class_maps
+from linviz.files.readers.base import (
+    Contents,
+    Reader,
+    ReadOptions,
+    StoredPart,
+    checked_rows,
+    join_parts,
+)
 from linviz.files.readers.listing import FileEntry, FileListing, part_in_name, without_part
+from linviz.files.readers.sentences import splits_sentence
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import TRAIN
@@ -19,6 +29,8 @@ _NAME = re.compile(
     r"(.*?)(images?|labels?)(?:[-._]idx\d?(?:[-._]u?byte|[-._]int)?|[-._]ubyte)(\.gz)?"
 )
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
+_QMNIST_COLUMNS = 8
+"""QMNIST gives each image its class, then seven numbers that say where it came from."""
 
 
 def _recognizes(entry: FileEntry) -> bool:
@@ -76,10 +88,18 @@ def _read(
                 labels = stored.whole()
                 if stored.stream.read(1):
                     raise BadFileError("it holds more than its header says")
+            if labels.shape[1:] == (_QMNIST_COLUMNS,) and labels.max(initial=0) > 1:
+                labels = labels[:, 0]
             with reading(pair[True]):
                 images = _open(pair[True], stack)
-            parts.append(StoredPart(str(pair[True]), part_in_name(prefix) or TRAIN, images, labels))
-        return join_parts(sorted(parts, key=lambda part: part.part), report)
+            part, rows = part_in_name(prefix) or TRAIN, partial(checked_rows, images)
+            parts.append(StoredPart(str(pair[True]), part, images.shape, rows, labels))
+        contents = join_parts(sorted(parts, key=lambda part: part.part), options, report)
+    splits = splits_sentence([(part.part, "") for part in parts])
+    contents = contents.described(f"Classes come from the IDX label files. {splits}")
+    if options.reading.rules > 1 and class_maps.is_emnist(pair[True]):
+        return class_maps.as_emnist(contents, listing, pair[True])
+    return contents
 
 
 READER = Reader(_recognizes, _read)

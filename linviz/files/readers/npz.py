@@ -1,72 +1,62 @@
-"""npz files in the Keras and MedMNIST layouts, or with plain x and y."""
+"""NumPy's npz and npy files."""
 
-import re
-from typing import IO
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from zipfile import ZipFile
 
-from linviz.files.npy import Npz
-from linviz.files.readers.base import Contents, Reader, ReadOptions, StoredPart, join_parts
-from linviz.files.readers.listing import FileEntry, FileListing, part_in_name
-from linviz.files.safe_pickle import text
-from linviz.files.safety import BadFileError
-from linviz.learn.base.work import Report
-from linviz.learn.data.dataset import PARTS, TRAIN
-
-_IMAGES = {"x", "images", "image", "imgs", "data"}
-_LABELS = {"y", "labels", "label", "target", "targets"}
-_CLASS_NAMES = ("class_names", "classes", "label_names", "target_names")
+from linviz.files.npy import Npz, StoredArray, open_npy
+from linviz.files.readers.arrays import names
+from linviz.files.readers.arrays.matching import NamedArray
+from linviz.files.readers.arrays.sets import array_reader
+from linviz.files.readers.base import checked_rows
+from linviz.files.readers.listing import FileEntry
+from linviz.learn.base.arrays import Array
 
 
-def _by_part(names: list[str], words: set[str]) -> dict[int, str]:
-    """Each part's array whose name has one of `words`: `x_train`, `train_images` or plain `x`."""
-    found: dict[int, str] = {}
-    for name in names:
-        other_words = [word for word in re.findall(r"[a-z]+", name) if part_in_name(word) is None]
-        if len(other_words) == 1 and other_words[0] in words:
-            first = found.setdefault(part_in_name(name) or TRAIN, name)
-            if first != name:
-                raise BadFileError(f"it has both '{first}' and '{name}', and only one can be used")
-    return found
+@contextmanager
+def _open_npy(file: FileEntry) -> Iterator[StoredArray]:
+    with file.open() as stream:
+        yield open_npy(stream, file.size)
 
 
-def holds_images(names: list[str]) -> bool:
-    return bool(_by_part(names, _IMAGES))
+@contextmanager
+def _open_member(arrays: Npz, name: str) -> Iterator[StoredArray]:
+    stored = arrays.open(name)
+    with stored.stream:
+        yield stored
 
 
-def lacks_images(stream: IO[bytes]) -> bool:
-    with ZipFile(stream) as archive:
-        return not holds_images(Npz(archive).names)
+def _named(
+    file: FileEntry, key: str, opened: Callable[[], AbstractContextManager[StoredArray]]
+) -> NamedArray:
+    def rows() -> Iterator[Array]:
+        with opened() as stored:
+            yield from checked_rows(stored)
+
+    def whole() -> Array:
+        with opened() as stored:
+            return stored.whole()
+
+    with opened() as stored:
+        return NamedArray(file, key, stored.shape, stored.dtype, rows, whole)
 
 
-def _class_names(arrays: Npz) -> list[str]:
-    """The stored class names, if any. An array of numbers, such as `classes`, is ignored."""
-    for key in _CLASS_NAMES:
-        if key in arrays.names and (names := arrays[key]).dtype.kind in "SU":
-            return [text(name) for name in names.ravel().tolist()]
-    return []
+def npy_arrays(file: FileEntry, stack: ExitStack) -> list[NamedArray]:
+    return [_named(file, "", partial(_open_npy, file))]
 
 
-def _read(
-    listing: FileListing, recognized: list[FileEntry], options: ReadOptions, report: Report
-) -> Contents:
-    if len(recognized) > 1:
-        raise BadFileError("it holds several npz files. Open the one that you want")
-    with recognized[0].open() as stream, ZipFile(stream) as archive:
-        arrays = Npz(archive)
-        images, labels = _by_part(arrays.names, _IMAGES), _by_part(arrays.names, _LABELS)
-        if not images:
-            raise BadFileError(
-                f"its arrays are named {', '.join(arrays.names) or 'nothing'}. Name them x and y, "
-                "images and labels, or x_train, y_train, x_test and y_test"
-            )
-        for part in images.keys() ^ labels.keys():
-            lacking = "labels" if part in images else "images"
-            raise BadFileError(f"its {PARTS[part]} part has no {lacking}")
-        parts = [
-            StoredPart(str(recognized[0]), part, arrays.open(images[part]), arrays[labels[part]])
-            for part in sorted(images)
-        ]
-        return join_parts(parts, report, _class_names(arrays))
+def npz_arrays(file: FileEntry, stack: ExitStack) -> list[NamedArray]:
+    arrays = Npz(stack.enter_context(ZipFile(stack.enter_context(file.open()))))
+    if arrays.names == ["arr_0"]:  # Only the file's name can say what this is, as in KMNIST.
+        return [_named(file, "", partial(_open_member, arrays, "arr_0"))]
+    return [_named(file, name, partial(_open_member, arrays, name)) for name in arrays.names]
 
 
-READER = Reader(lambda entry: entry.name.endswith(".npz"), _read)
+def holds_images(keys: list[str]) -> bool:
+    """Whether one of an npz file's arrays is plainly named as images."""
+    return names.IMAGES in map(names.plain_role, keys)
+
+
+NPZ_READER = array_reader((".npz",), npz_arrays)
+NPY_READER = array_reader((".npy",), npy_arrays)

@@ -12,25 +12,45 @@ from linviz.learn.base.work import Report, in_parallel
 
 _AMBIGUOUS_PEAK = 8
 """Fractional values whose maximum lies between 1 and this could mean 0–1 or 0–255."""
+_LOW_PEAK = 16
+"""A set with no value above this has few grey levels. A brighter one is merely dark."""
+DEEPEST = 65535
 
 
-def in_range(low: float, high: float) -> bool:
-    """Whether the values lie in 0–255, allowing for rounding error. False for NaN."""
-    return low > -0.001 and high < 255.001
+def in_range(low: float, high: float, white: int = 255) -> bool:
+    """Whether the values lie in 0–`white`, allowing for rounding error. False for NaN."""
+    return low > -0.001 and high < white + 0.001
+
+
+def is_deep(peaks: Array) -> bool:
+    """Whether images with these brightest values have over 8 bits, and not a stray large value."""
+    return int((peaks > 255).sum()) > max(1, len(peaks) // 20)
+
+
+def _out_of_range(low: float, high: float) -> BadFileError:
+    return BadFileError(
+        f"its pixel values run from {low:g} to {high:g}, and must lie in 0–255 or 0–1"
+    )
 
 
 class PixelStore:
-    """Collects rows of pixel values, on a scale of 0–255 or 0–1, and stores them as bytes.
+    """Collects rows of pixel values, and stores them as bytes with one scale for all.
 
     The scale is known only once every row has been seen. So `add` multiplies a piece by 255 if none
-    of its values exceeds 1, and `finish` undoes that if another piece had larger values.
+    of its values exceeds 1, and `finish` undoes that if another piece had larger values. With `stretch`,
+    `finish` also brings a range such as 0–16 or 0–4095 to 0–255.
     """
 
-    def __init__(self, capacity: int, width: int) -> None:
-        self._rows = np.empty((capacity, width), np.uint8)  # Uses no memory until it is filled.
+    def __init__(self, capacity: int, width: int, stretch: bool = True) -> None:
+        self._rows: Array = np.empty(
+            (capacity, width), np.uint8
+        )  # Uses no memory until it is filled.
         self._scaled: list[slice] = []
         self._peak = 0.0
         self._fractions = False
+        self._stretch = stretch
+        self.sentence = ""
+        """What `finish` has done to the values, if anything."""
         self.width = width
         self.count = 0
 
@@ -38,10 +58,12 @@ class PixelStore:
         if rows.dtype.kind not in "biuf":
             raise BadFileError("its images are not numbers")
         low, high = float(rows.min()), float(rows.max())
-        if not in_range(low, high):
-            raise BadFileError(
-                f"its pixel values run from {low:g} to {high:g}, and must lie in 0–255 or 0–1"
-            )
+        if not in_range(low, high, DEEPEST):
+            raise _out_of_range(low, high)
+        if not in_range(low, high) and self._rows.dtype == np.uint8:
+            limits.check_amount(0, 2 * self._rows.size)
+            narrow, self._rows = self._rows, np.empty(self._rows.shape, np.uint16)
+            self._rows[: self.count] = narrow[: self.count]
         place = slice(self.count, self.count + len(rows))
         if place.stop > len(self._rows):
             self._rows.resize((place.stop * 5 // 4, rows.shape[1]), refcheck=False)
@@ -63,7 +85,25 @@ class PixelStore:
             )
         for place in self._scaled if beyond_one else ():
             self._rows[place] = self._rows[place] > 127
-        return self._rows[: self.count]
+        rows, peak = self._rows[: self.count], round(self._peak)
+        if not beyond_one:
+            self.sentence = "Pixel values of 0–1 were scaled to 0–255." if self._peak else ""
+        elif rows.dtype != np.uint8:
+            if not is_deep(rows.max(axis=1)):
+                raise _out_of_range(rows.min(), self._peak)
+            # The fewest bits that hold the values. 0–256 and 0–4096 are common slips.
+            return self._stretched(rows, max(peak, 2 ** (peak - 1).bit_length() - 1))
+        elif self._stretch and 1 < peak <= _LOW_PEAK:
+            return self._stretched(rows, peak)
+        return rows
+
+    def _stretched(self, rows: Array, white: int) -> Bytes:
+        self.sentence = f"Pixel values of 0–{white} were scaled to 0–255."
+        levels = np.rint(np.arange(white + 1) * 255 / white).astype(np.uint8)
+        scaled = rows if rows.dtype == np.uint8 else np.empty(rows.shape, np.uint8)
+        for piece in pieces(len(rows), self.width):
+            scaled[piece] = levels[rows[piece]]
+        return scaled
 
 
 def flat_shape(width: int) -> Shape | None:

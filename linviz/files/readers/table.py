@@ -3,29 +3,32 @@
 import csv
 import io
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import chain, islice
-from operator import itemgetter
 
 import numpy as np
 
 from linviz.files import limits
+from linviz.files.readers import class_maps
 from linviz.files.readers.base import Contents, Reader, ReadOptions
+from linviz.files.readers.label_columns import column_report
 from linviz.files.readers.listing import FileEntry, FileListing, part_in_name
-from linviz.files.readers.pixels import PixelStore, as_images, in_range
+from linviz.files.readers.pixels import PixelStore, as_images
+from linviz.files.readers.sentences import splits_sentence
+from linviz.files.readers.table_cells import Row, read_parts, read_pixels, white_of
 from linviz.files.readers.table_labels import clean_labels
 from linviz.files.readers.table_layout import (
     Layout,
     NoLabelsError,
     find_layout,
     find_separator,
-    number,
     trimmed,
 )
+from linviz.files.readers.table_packed import packed_layout, packed_separator
 from linviz.files.safety import BadFileError, reading
-from linviz.learn.base.arrays import Floats
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.dataset import TRAIN, Skipped
+from linviz.learn.data.reading import ReadingReport
 
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _LONGEST_LINE = 4 << 20
@@ -34,9 +37,6 @@ _LINE_COST = 100
 _SEPARATOR_LINES = 60
 _SAMPLE_ROWS = 300
 _CELLS_AT_ONCE = 100_000
-
-_Row = tuple[int, list[str]]
-"""A line number and its cells."""
 
 
 def _unpacked_size(entry: FileEntry, report: Report) -> int:
@@ -61,7 +61,7 @@ def _lines(text: io.TextIOWrapper, size: int, report: Report) -> Iterator[str]:
         yield line
 
 
-def _rows(lines: Iterator[str]) -> Iterator[_Row]:
+def _rows(lines: Iterator[str]) -> Iterator[Row]:
     head: list[str] = []
     sample: list[str] = []
     for line in lines:
@@ -70,107 +70,138 @@ def _rows(lines: Iterator[str]) -> Iterator[_Row]:
             sample.append(line)
             if len(sample) == _SEPARATOR_LINES:
                 break
-    separator = find_separator(sample)
+    separator = packed_separator(sample) or find_separator(sample)
     reader = csv.reader(chain(head, lines), delimiter=separator, skipinitialspace=True)
     return ((reader.line_num, row) for row in reader if trimmed(row))
 
 
-def _pixel(line: int, cell: str) -> float:
-    value = number(cell)
-    if value is None or not in_range(value, value):
-        found = f"'{cell.strip()[:40]}'" if cell.strip() else "an empty cell"
-        raise BadFileError(f"line {line:,} has {found} in place of a pixel from 0 to 255 or 0 to 1")
-    return value
+def _layout(head: list[Row], wanted: str = "") -> Layout:
+    cells = [row for _, row in head]
+    return packed_layout(cells, wanted) or find_layout(cells, wanted)
 
 
-def _pixels(rows: list[_Row], layout: Layout) -> Floats:
-    needed, pick = max(layout.label, *layout.pixels) + 1, itemgetter(*layout.pixels)
-    for line, row in rows:
-        if len(row) == layout.label == needed - 1:
-            raise BadFileError(f"line {line:,} has no label, or lacks a pixel")
-        if not needed <= len(row) <= layout.width:
-            cells = f"only '{row[0][:40]}'" if len(row) == 1 else f"{len(row):,} cells"
-            raise BadFileError(f"line {line:,} has {cells}, where {layout.width:,} cells belong")
-    lines = ["\t".join(pick(row)).replace(",", ".") for _, row in rows]
-    with suppress(ValueError):
-        values = np.loadtxt(lines, np.float64, comments=None, delimiter="\t", ndmin=2)
-        if values.shape == (len(rows), len(layout.pixels)) and in_range(values.min(), values.max()):
-            return values
-    # Parsing cell by cell is slow, but can name the line with the bad value.
-    return np.array([[_pixel(line, cell) for cell in pick(row)] for line, row in rows])
+@dataclass(frozen=True)
+class _Table:
+    """One file that has been read. `store` also holds the pixels of the files before it."""
+
+    entry: FileEntry
+    layout: Layout
+    store: PixelStore
+    labels: list[str]
+    origin: list[int]
 
 
 def _read_file(
-    entry: FileEntry, store: PixelStore | None, report: Report
-) -> tuple[PixelStore, list[str]]:
-    labels: list[str] = []
-    lines: list[int] = []
+    entry: FileEntry, part: int, store: PixelStore | None, options: ReadOptions, report: Report
+) -> _Table:
+    labels, lines, origin = list[str](), list[int](), list[int]()
     size = _unpacked_size(entry, report)
     with entry.unpacked() as stream, io.TextIOWrapper(stream, "utf-8-sig", newline="") as text:
         rows = _rows(_lines(text, size, report))
         head = list(islice(rows, _SAMPLE_ROWS))
-        layout = find_layout([row for _, row in head])
-        width = len(layout.pixels)
-        store = store or PixelStore(0, width)
+        layout = _layout(head, options.reading.source.column)
+        if options.reading.rules == 1:
+            layout = replace(layout, split=None)
+        width = layout.packed or len(layout.pixels)
+        store = store or PixelStore(0, width, options.reading.rules > 1)
         if store.width != width:
             raise BadFileError(f"its images have {width:,} values, and the others {store.width:,}")
-        body = (row for row in chain(head[layout.first_row :], rows) if row[1] != layout.header)
+        head = [row for row in head[layout.first_row :] if row[1] != layout.header]
+        white = white_of(head, layout)
+        body = (row for row in chain(head, rows) if row[1] != layout.header)
         while chunk := list(islice(body, _CELLS_AT_ONCE // width + 1)):
-            store.add(_pixels(chunk, layout))
+            store.add(read_pixels(chunk, layout, white))
             labels += [row[layout.label] for _, row in chunk]
             lines += [line for line, _ in chunk]
+            origin += (
+                [part] * len(chunk) if layout.split is None else read_parts(chunk, layout.split)
+            )
             limits.check_amount(store.count, store.count * width)
-    return store, clean_labels(labels, lines)
+    return _Table(entry, layout, store, clean_labels(labels, lines), origin)
 
 
-def _by_part(tables: list[FileEntry]) -> tuple[list[tuple[int, FileEntry]], list[Skipped]]:
-    """Assign tables to parts. If there are several, their file names must say which."""
-    if len(tables) == 1:
-        return [(TRAIN, tables[0])], []
-    named = [(part, entry) for entry in tables if (part := part_in_name(entry.name)) is not None]
-    parts = dict(named)
-    if TRAIN not in parts or len(parts) < len(named):
-        raise BadFileError("it holds several tables. Open the one that you want")
-    others = [entry for entry in tables if entry not in parts.values()]
-    reason = "its name has no train, val or test in it"
-    return sorted(parts.items()), [Skipped(str(entry), reason) for entry in others]
-
-
-def is_one_set(tables: list[FileEntry]) -> bool:
-    """Whether these tables are laid out as one data set, judging by the first rows alone."""
+def holds_images(entry: FileEntry) -> bool:
+    """Whether this is a table of labelled images, judging by the first rows alone."""
     try:
-        _, entry = _by_part(tables)[0][0]
         with entry.unpacked() as stream:
             text = io.TextIOWrapper(stream, "utf-8-sig", errors="replace", newline="")
-            rows = _rows(_lines(text, max(1, entry.size), silent))
-            find_layout([row for _, row in islice(rows, _SAMPLE_ROWS)])
+            _layout(list(islice(_rows(_lines(text, max(1, entry.size), silent)), _SAMPLE_ROWS)))
     except Exception:
         return False
     return True
 
 
+def _by_name(tables: list[FileEntry]) -> dict[int, FileEntry]:
+    """The table of each part. Empty if there are several, and their names do not say which."""
+    if len(tables) == 1:
+        return {TRAIN: tables[0]}
+    named = [(part, entry) for entry in tables if (part := part_in_name(entry.name)) is not None]
+    parts = dict(sorted(named, key=lambda pair: pair[0]))
+    return parts if TRAIN in parts and len(parts) == len(named) else {}
+
+
+def is_plainly_one_set(tables: list[FileEntry]) -> bool:
+    parts = _by_name(tables)
+    return bool(parts) and holds_images(parts[TRAIN])
+
+
+def _by_part(tables: list[FileEntry]) -> tuple[dict[int, FileEntry], list[Skipped]]:
+    reason = "its name has no train, val or test in it"
+    parts = _by_name(tables)
+    if not parts:
+        parts, reason = _by_name(list(filter(holds_images, tables))), "it holds no labelled images"
+    if not parts:
+        raise BadFileError("it holds several tables. Open the one that you want")
+    return parts, [Skipped(str(entry), reason) for entry in tables if entry not in parts.values()]
+
+
+def _described(tables: list[_Table]) -> ReadingReport:
+    layout = tables[0].layout
+    titles = list(map(layout.title, layout.candidates))
+    found = column_report(titles, layout.title(layout.label), layout.guessed)
+    classes = found.sentence if layout.header else f"Classes come from column {layout.label + 1}."
+    if layout.split is None:
+        splits = splits_sentence([(table.origin[0], str(table.entry)) for table in tables])
+    else:
+        splits = f"The column '{layout.title(layout.split)}' gives the splits."
+    return replace(found, sentence=f"{classes} {splits}")
+
+
 def _read(
     listing: FileListing, recognized: list[FileEntry], options: ReadOptions, report: Report
 ) -> Contents:
-    tables, skipped = _by_part(recognized)
-    store, labels, origin = None, list[str](), list[int]()
-    for position, (part, entry) in enumerate(tables):
+    parts, skipped = _by_part(recognized)
+    tables: list[_Table] = []
+    for position, (part, entry) in enumerate(parts.items()):
         with reading(entry):
             try:
-                share = stage(report, position / len(tables), (position + 1) / len(tables))
-                store, file_labels = _read_file(entry, store, share)
+                share = stage(report, position / len(parts), (position + 1) / len(parts))
+                store = tables[0].store if tables else None
+                tables.append(_read_file(entry, part, store, options, share))
             except UnicodeDecodeError:
                 raise BadFileError("it is not UTF-8 text. Save it as 'CSV UTF-8'") from None
             except NoLabelsError as error:
                 if part == TRAIN:
                     raise
-                file_labels = []
                 skipped.append(Skipped(str(entry), str(error)))
-        labels += file_labels
-        origin += [part] * len(file_labels)
-    assert store is not None
-    images = as_images(store.finish(), (store.width,))
-    return Contents(images, np.array(labels), np.array(origin), skipped=tuple(skipped))
+    first = tables[0]
+    contents = Contents(
+        as_images(first.store.finish(), (first.store.width,)),
+        np.array([label for table in tables for label in table.labels]),
+        np.array([part for table in tables for part in table.origin]),
+        skipped=tuple(skipped),
+        reading=_described(tables),
+    ).noting(first.store.sentence)
+    if options.reading.rules > 1 and class_maps.is_emnist(first.entry):
+        return class_maps.as_emnist(contents, listing, first.entry)
+    if first.layout.packed:
+        return class_maps.with_emotions(contents, first.layout.title(first.layout.label))
+    return contents
 
 
-READER = Reader(lambda entry: entry.name.endswith(SUFFIXES), _read)
+READER = Reader(
+    lambda entry: entry.name.endswith(SUFFIXES),
+    _read,
+    lambda listing, tables: any(map(holds_images, tables)),
+    has_columns=True,
+)

@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from linviz.files.readers.label_columns import named_column
+from linviz.files.readers.listing import part_in_name
 from linviz.files.readers.pixels import flat_shape
 from linviz.files.safety import BadFileError
+from linviz.learn.data.dataset import TEST, VALIDATION
 
 _LABEL_NAMES = re.compile(
     r"(labels?|class(es)?|target|category|digit|character|y)([ _]?(name|id))?"
@@ -15,6 +18,8 @@ _LABEL_NAMES = re.compile(
 _INDEX_NAMES = re.compile(
     r"|unnamed: \d+|index|row|no\.?|(row|image)?[ _]?id|file[ _]?(name)?|path"
 )
+_SPLIT_NAMES = ("usage", "split", "subset", "set", "partition")
+_CONTEST_PARTS = {"publictest": VALIDATION, "privatetest": TEST}
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _FEWEST_PIXELS = 4
 _CELLS_CHECKED = 60
@@ -70,6 +75,25 @@ class Layout:
     label: int
     pixels: list[int]
     """The pixels' columns, in reading order."""
+    candidates: tuple[int, ...] = ()
+    """The columns that could hold the labels."""
+    guessed: bool = False
+    split: int | None = None
+    """The column that puts each image in a part, if one does."""
+    packed: int = 0
+    """If one cell holds all the pixels of an image, how many they are."""
+
+    def title(self, column: int) -> str:
+        return _title(self.header, column)
+
+
+def _title(header: list[str], column: int) -> str:
+    """A column's name, or else its number."""
+    return (header[column].strip() if header else "") or str(column + 1)
+
+
+def part_in_cell(cell: str) -> int | None:
+    return _CONTEST_PARTS.get(re.sub(r"[\W_]", "", cell.lower()), part_in_name(cell))
 
 
 def _is_numbered_header(row: list[str]) -> bool:
@@ -125,7 +149,7 @@ def _label_by_values(rows: list[list[str]], columns: list[int]) -> int:
         return columns[0] if at_first > at_last else columns[-1]
     raise BadFileError(
         "it is not clear whether the first or the last column holds the labels. "
-        "Add a header row that names that column 'label'"
+        "Add a header row that names that column 'label', or give its number to --label-column"
     )
 
 
@@ -145,24 +169,53 @@ def _in_reading_order(names: list[str], pixels: list[int]) -> list[int]:
     return [column for _, column in sorted(zip((int(m[2]) for m in found), pixels, strict=True))]
 
 
-def _label_and_pixels(
-    names: list[str], rows: list[list[str]], columns: list[int]
-) -> tuple[int, list[int]]:
+def with_label_among(
+    layout: Layout, rows: list[list[str]], others: list[int], wanted: str
+) -> Layout:
+    """Find the labels and the split among the columns that are known not to be pixels."""
+    if not others:
+        raise NoLabelsError
+    names = [_plain_name(cell) for cell in layout.header]
+    values = {column: {row[column].strip() for row in rows} for column in others}
+    splits = [
+        column
+        for column in others
+        if names[column] in _SPLIT_NAMES and None not in map(part_in_cell, values[column])
+    ]
+    others = [column for column in others if column not in splits] or others
+    if wanted:
+        label: int | None = others[named_column(list(map(layout.title, others)), wanted)]
+    else:
+        label = others[0] if len(others) == 1 else _label_by_name(names, others)
+    guessed = label is None
+    if label is None:  # Labels are never blank, and they vary, but less than other columns do.
+        label = min(others, key=lambda c: ("" in values[c], len(values[c]) < 2, len(values[c])))
+    split = next((column for column in splits if column != label), None)
+    return replace(layout, label=label, candidates=tuple(others), guessed=guessed, split=split)
+
+
+def _plain_name(cell: str) -> str:
+    return cell.strip().lstrip("# ").lower()
+
+
+def holds_data(header: list[str], rows: list[list[str]], column: int) -> bool:
+    """False for an empty column, and for one that only numbers or names the rows."""
+    name = _plain_name(header[column]) if header else ""
+    if not name and not any(row[column].strip() for row in rows):
+        return False
+    is_index = header and _INDEX_NAMES.fullmatch(name)
+    return not (is_index and len({row[column] for row in rows}) == len(rows))
+
+
+def _numbered_pixels(names: list[str], columns: list[int]) -> list[int]:
+    """The columns that the header names as pixels: pixel0, pixel1, and so on."""
     stems = {c: _NUMBER.sub("0", names[c]) for c in columns if _NUMBER.search(names[c])}
     alike = Counter(stems.values())
-    pixels = [column for column, stem in stems.items() if alike[stem] >= _FEWEST_PIXELS]
-    if flat_shape(len(pixels)):  # The header names the pixels: pixel0, pixel1, and so on.
-        others = sorted(set(columns) - set(pixels))
-        if not others:
-            raise NoLabelsError
-        label = others[0] if len(others) == 1 else _label_by_name(names, others)
-        if label is None:
-            listed = ", ".join(f"'{names[column][:40]}'" for column in others[:6])
-            raise BadFileError(
-                f"it is not clear which of the columns {listed} holds the labels. "
-                "Name that column 'label'"
-            )
-        return label, pixels
+    return [column for column, stem in stems.items() if alike[stem] >= _FEWEST_PIXELS]
+
+
+def _only_label(names: list[str], rows: list[list[str]], columns: list[int], wanted: str) -> int:
+    """The one column that is no pixel, where the header does not name the pixels."""
     label = _label_by_name(names, columns)
     if not flat_shape(len(columns) - 1):
         if label is None and flat_shape(len(columns)):
@@ -171,13 +224,16 @@ def _label_and_pixels(
             f"its rows have a label and {len(columns) - 1:,} values, which is no square image, "
             "grey or RGB"
         )
-    if label is None:
-        label = _label_by_values(rows, columns)
-    return label, [column for column in columns if column != label]
+    if wanted:
+        return columns[named_column([_title(names, column) for column in columns], wanted)]
+    return _label_by_values(rows, columns) if label is None else label
 
 
-def find_layout(rows: list[list[str]]) -> Layout:
-    """Find the layout from a table's first non-empty rows, each passed through `trimmed`."""
+def find_layout(rows: list[list[str]], wanted: str = "") -> Layout:
+    """Find the layout from a table's first non-empty rows, each passed through `trimmed`.
+
+    `wanted` is the label column, if the user has named one.
+    """
     header, start = _find_header(rows)
     body = [row for row in rows[start:] if row != header]
     if not body:
@@ -188,14 +244,12 @@ def find_layout(rows: list[list[str]]) -> Layout:
         raise BadFileError(f"its header has {len(header):,} cells, but its rows have {usual:,}")
     width = len(header) or usual
     body = [row + [""] * (width - len(row)) for row in body if usual <= len(row) <= width]
-    names = [cell.strip().lstrip("# ").lower() for cell in header] or [""] * width
-
-    def holds_data(column: int) -> bool:
-        """False for an empty column, and for one that only numbers or names the rows."""
-        if not names[column] and not any(row[column].strip() for row in body):
-            return False
-        is_index = header and _INDEX_NAMES.fullmatch(names[column])
-        return not (is_index and len({row[column] for row in body}) == len(body))
-
-    label, pixels = _label_and_pixels(names, body, list(filter(holds_data, range(width))))
-    return Layout(start, header, width, label, _in_reading_order(names, pixels))
+    names = list(map(_plain_name, header)) or [""] * width
+    columns = [column for column in range(width) if holds_data(header, body, column)]
+    pixels = _numbered_pixels(names, columns)
+    if flat_shape(len(pixels)):
+        layout = Layout(start, header, width, 0, _in_reading_order(names, pixels))
+        return with_label_among(layout, body, sorted(set(columns) - set(pixels)), wanted)
+    label = _only_label(names, body, columns, wanted)
+    pixels = [column for column in columns if column != label]
+    return Layout(start, header, width, label, _in_reading_order(names, pixels), (label,))
