@@ -137,4 +137,4 @@ def test_a_web_page_under_another_name(tmp_path, name):
 
 
 def test_an_empty_folder_is_told_what_can_be_read(tmp_path):
-    assert "linviz reads CIFAR, IDX, npz, CSV" in refusal(tmp_path)
+    assert "linviz reads pictures, CIFAR, IDX, npz" in refusal(tmp_path)

@@ -11,7 +11,7 @@ from linviz.learn.data.dataset import Skipped
 
 def _digest(entry: FileEntry) -> bytes:
     with entry.open() as stream:
-        return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+        return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[call-overload]
 
 
 def _is_copy(entry: FileEntry, original: FileEntry) -> bool:

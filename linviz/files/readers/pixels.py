@@ -37,8 +37,8 @@ class PixelStore:
     """Collects rows of pixel values, and stores them as bytes with one scale for all.
 
     The scale is known only once every row has been seen. So `add` multiplies a piece by 255 if none
-    of its values exceeds 1, and `finish` undoes that if another piece had larger values. With `stretch`,
-    `finish` also brings a range such as 0–16 or 0–4095 to 0–255.
+    of its values exceeds 1, and `finish` undoes that if another piece had larger values.
+    With `stretch`, `finish` also brings a range such as 0–16 or 0–4095 to 0–255.
     """
 
     def __init__(self, capacity: int, width: int, stretch: bool = True) -> None:

@@ -3,6 +3,7 @@
 import csv
 from collections import Counter
 from contextlib import suppress
+from itertools import pairwise
 
 from linviz.files.readers.pixels import flat_shape
 from linviz.files.readers.table_layout import Layout, holds_data, number, trimmed, with_label_among
@@ -24,7 +25,7 @@ def _pixel_count(cell: str) -> int:
 
 def _find_header(rows: list[list[str]]) -> tuple[int, int] | None:
     """The position of the header, and the column of the pixels."""
-    for at, (header, row) in enumerate(zip(rows[:_LINES_CHECKED], rows[1:], strict=False)):
+    for at, (header, row) in enumerate(pairwise(rows[:_LINES_CHECKED])):
         packed = [column for column, cell in enumerate(row) if _pixel_count(cell)]
         if len(packed) == 1 and 1 < len(row) <= len(header):
             name = header[packed[0]].strip()
