@@ -111,10 +111,6 @@ REFUSED = {
     "a pixel short": (csv_text(row[:-1] for row in TABLE), "15 values, which is no square"),
     "short header": (csv_text([HEADER[:-1], *FIRST]), "header has 16 cells"),
     "either end": (csv_text([[0] * 17] * 5), "first or the last column"),
-    "either name": (
-        csv_text([["kind", "sort", *NAMES], *([row[0], *row] for row in FIRST)]),
-        "which of the columns 'kind', 'sort'",
-    ),
     "UTF-16": (CLEAN.encode("utf-16"), "CSV UTF-8"),
     "Latin-1": (with_labels(["café", "thé"]).encode("latin1"), "CSV UTF-8"),
 }

@@ -54,6 +54,7 @@ def _source_files(
     if reader is cifar.READER:
         paths |= {entry.path for entry in listing.entries if cifar.is_official_file(entry)}
     elif reader is photos.READER:  # A picture in a class folder is read whatever its suffix.
+        paths |= photos.label_files(listing, contents.reading)
         read = set(contents.file_names)
         paths |= {e.path for e in listing.entries if e.path not in paths and str(e) in read}
     return tuple(sorted(paths))

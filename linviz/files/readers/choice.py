@@ -51,9 +51,7 @@ def _are_figures(pictures: list[FileEntry]) -> bool:
     """Whether these are a few pictures in places where a project keeps its illustrations."""
     folders = {entry.segments[:-1] for entry in pictures}
     top = sum(len(set(level)) == 1 for level in zip(*folders, strict=False))
-    others = [
-        f for f in folders if len(f) > top and not _FIGURE_FOLDERS.fullmatch(f[-1].lower())
-    ]
+    others = [f for f in folders if len(f) > top and not _FIGURE_FOLDERS.fullmatch(f[-1].lower())]
     return len(pictures) <= _MOST_FIGURES and len(others) < 2
 
 

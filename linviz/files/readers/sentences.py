@@ -18,7 +18,7 @@ def splits_sentence(sources: Sequence[tuple[int, str]]) -> str:
     """`sources` has each part, with the array or the file that holds it if that is worth saying."""
     parts = dict(sorted(sources))
     if len(parts) < 2 or TRAIN not in parts:
-        return "The files give no split."
+        return "The files give no validation or test split."
     each = [f"{PARTS[part]} ({name})" if name else PARTS[part] for part, name in parts.items()]
     return f"The files give the splits: {listed(each)}."
 
