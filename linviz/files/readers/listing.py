@@ -2,7 +2,6 @@
 
 import gc
 import gzip
-import io
 import os
 import re
 import shutil
@@ -78,7 +77,14 @@ class FileEntry:
         return "/".join(self.segments)
 
     def read(self) -> bytes:
-        with io.FileIO(self.path) if self.path else self.open() as stream:  # Needs no buffer.
+        if self.path:  # For a small file, making a file object takes as long as reading it.
+            descriptor = os.open(self.path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            try:
+                if len(content := os.read(descriptor, self.size + 1)) == self.size:
+                    return content
+            finally:
+                os.close(descriptor)
+        with self.open() as stream:
             return stream.read()
 
     @contextmanager
