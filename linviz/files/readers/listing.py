@@ -140,7 +140,7 @@ def _stamped_entry(item: os.DirEntry[str], segments: tuple[str, ...], now: int) 
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Python's garbage collector would go through a large set's entries again and again."""
     was_running = gc.isenabled()
     gc.disable()
@@ -151,7 +151,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def list_folder(
     root: Path, report: Report, recursive: bool = True, chosen: str = ""
 ) -> FileListing:

@@ -6,6 +6,7 @@ What was made of the folder is kept in the cache, and holds while none of its fi
 import hashlib
 import json
 import os
+from contextlib import nullcontext
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import numpy as np
 from linviz.files import cache
 from linviz.files.readers import read_dataset
 from linviz.files.readers.base import ReadOptions
-from linviz.files.readers.listing import FileListing, list_folder, printable
+from linviz.files.readers.listing import FileListing, collector_paused, list_folder, printable
 from linviz.files.readers.photo_cache import cache_key
 from linviz.files.readers.photo_decoding import Unavailable, decode_set
 from linviz.files.readers.pixels import finish_images
@@ -27,6 +28,8 @@ from linviz.learn.data.picture_scale import Scale
 from linviz.learn.data.reading import Doubt, Folder, LabelSource, Reading, ReadingReport
 
 _WORTH_REMEMBERING = 5_000
+_QUICK_BYTES = 512 << 20
+"""A smaller folder is read within seconds, so garbage cannot pile up meanwhile."""
 _READINGS_KEPT = 24
 _MAX_BYTES = 200 << 20
 _TEXT_FIELDS = ("name", "classes", "file_names", "skipped", "source_files", "reading")
@@ -100,14 +103,16 @@ def read_or_recall(path: Path, side: int | None, report: Report, choices: Readin
     if not os.path.isdir(path):
         return read_dataset(path, side, report, choices)
     path, rest = Path(os.path.abspath(path)), stage(report, 0.05, 1)
-    with reading(printable(str(path))):
+    with reading(printable(str(path))), collector_paused():
         listing = list_folder(path, stage(report, 0, 0.05))
         state = _state(listing)
         key = cache_key(str(path), side, choices, state)
         kept = cache.load("readings", key) if state else None
         if kept and (dataset := _recall(kept, listing, ReadOptions(side, choices), rest)):
             return dataset
-    dataset = read_dataset(path, side, rest, choices)
-    if state:
-        _remember(key, listing, dataset)
+    is_quick = state and sum(entry.size for entry in listing.entries) < _QUICK_BYTES
+    with collector_paused() if is_quick else nullcontext():
+        dataset = read_dataset(path, side, rest, choices)
+        if state:
+            _remember(key, listing, dataset)
     return dataset
