@@ -66,6 +66,7 @@ def _remember(key: str, listing: FileListing, dataset: Dataset) -> None:
     rows = np.array([row_of.get(name, -1) for name in dataset.file_names], np.int64)
     if (
         not dataset.file_hashes
+        or len(rows) != len(dataset)
         or len(row_of) != len(listing.entries)
         or (rows < 0).any()
         or not {entry.path for entry in listing.entries}.issuperset(dataset.source_files)
