@@ -138,5 +138,8 @@ def locate(
     if path.name.lower().endswith(ARCHIVES):
         return _choose(list_archive(path, stack, report), READERS, choices)
     if path.suffix.lower() in picture.SUFFIXES:
-        return _choose(list_folder(photos.dataset_folder(path), report), (photos.READER,), choices)
+        listing = list_folder(photos.dataset_folder(path, choices.rules), report)
+        return _choose(listing, (photos.READER,), choices)
+    if choices.rules > 1 and (labelled := photos.labelled_set(path, report)):
+        return _choose(labelled, (photos.READER,), choices)
     return _locate_file(path, choices, report)

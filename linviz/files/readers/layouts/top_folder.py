@@ -12,7 +12,6 @@ from linviz.files.readers.listing import FileEntry, FileListing, file_entry, lis
 from linviz.files.safety import BadFileError
 from linviz.learn.base.work import Report, silent
 from linviz.learn.data.dataset import TRAIN
-from linviz.learn.data.reading import RULES
 
 _TABLE_FOLDER = re.compile(r"meta(data)?|annotations?|labels|lists|splits|csv")
 
@@ -79,7 +78,7 @@ def _some_siblings(folder: Path) -> list[Path]:
     return [other for other in folder.parent.iterdir() if other != folder and other.is_dir()][:3]
 
 
-def dataset_folder(file: Path, rules: int = RULES) -> Path:
+def dataset_folder(file: Path, rules: int) -> Path:
     root = first_release.top_folder(file) if rules == 1 else _top_of_folder(file.parent)
     if _is_too_wide(root):
         raise BadFileError("it is one picture, not part of a set with a folder for each class")

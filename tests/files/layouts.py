@@ -1,0 +1,249 @@
+"""Sets of pictures laid out as public ones are, with the right reading of each."""
+
+import json
+from dataclasses import dataclass, field
+
+from PIL import Image
+
+from tests.files.builders import encoded, put
+
+PETS = ("cat", "dog")
+TRAIN, VALIDATION, TEST = range(3)
+
+
+@dataclass
+class Layout:
+    pictures: dict
+    """Each picture's class and part, or None if it is left out."""
+    files: dict = field(default_factory=dict)
+    doubts: tuple = ()
+    copies: dict = field(default_factory=dict)
+
+    def build(self, root):
+        for n, path in enumerate(self.pictures):
+            put(root / path, encoded(Image.new("RGB", (4, 4), (n % 256, n // 256, 99))))
+        for copy, original in self.copies.items():
+            put(root / copy, (root / original).read_bytes())
+        for path, text in self.files.items():
+            put(root / path, text)
+        return root
+
+
+def each(pattern, part=TRAIN, classes=PETS, count=4):
+    """`c` is the class, `n` counts within it, and `i` counts through the classes."""
+    return {
+        pattern.format(c=c, n=n, i=n * len(classes) + k): None if part is None else (c, part)
+        for n in range(count)
+        for k, c in enumerate(classes)
+    }
+
+
+def rows(header, pattern, classes=PETS, count=4):
+    """A table for the pictures of `each`. `k` is the class's index, `j` is 1 - k, `m` is n % 2."""
+    lines = [
+        pattern.format(c=c, n=n, i=n * len(classes) + k, k=k, j=1 - k, m=n % 2)
+        for n in range(count)
+        for k, c in enumerate(classes)
+    ]
+    return "\n".join([header, *lines] if header else lines) + "\n"
+
+
+def splits(pattern, *names):
+    parts = (TRAIN, TEST) if len(names) == 2 else (TRAIN, VALIDATION, TEST)
+    return {
+        path: answer
+        for name, part in zip(names, parts, strict=True)
+        for path, answer in each(pattern.replace("{s}", name), part).items()
+    }
+
+
+def as_json(data, name="labels.json"):
+    return Layout(FLAT, {name: json.dumps(data)})
+
+
+FLAT = each("images/p{i}.png")
+NAMED = {path.removeprefix("images/"): label for path, (label, _) in FLAT.items()}
+PLAIN = each("{c}/{n}.png")
+NUMBERS = ("0", "1")
+HALVES = {path: (c, TEST * (n // 2 % 2)) for n, (path, (c, _)) in enumerate(FLAT.items())}
+
+FOLDERS = {
+    "GTSRB": Layout(
+        each("GTSRB/Final_Training/Images/{c}/{n}.png", classes=("00000", "00001"))
+        | each("GTSRB/Final_Test/Images/t{i}.png", TEST, ("00000", "00001")),
+        {"GTSRB/GT-final_test.csv": rows("Filename;Width;ClassId", "t{i}.png;3{m};{k}")},
+    ),
+    "GTSRB on Kaggle": Layout(
+        each("Train/{c}/a{i}.png", classes=NUMBERS)
+        | each("Test/{i}.png", TEST, NUMBERS)
+        | each("Meta/{c}.png", None, NUMBERS, 1),
+        {
+            "Train.csv": rows("Width,ClassId,Path", "3{m},{k},Train/{k}/a{i}.png"),
+            "Test.csv": rows("Width,ClassId,Path", "3{m},{k},Test/{i}.png"),
+            "Meta.csv": rows("Path,ClassId,ShapeId", "Meta/{k}.png,{k},1", count=1),
+        },
+    ),
+    "Tiny ImageNet": Layout(
+        each("train/{c}/images/{c}_{n}.JPEG")
+        | each("val/images/val_{i}.JPEG", VALIDATION)
+        | each("test/images/test_{i}.JPEG", None),
+        {"val/val_annotations.txt": rows("", "val_{i}.JPEG\t{c}\t0\t{m}\t9\t9")},
+    ),
+    "ImageNet": Layout(
+        each("ILSVRC/Data/CLS-LOC/train/{c}/{c}_{n}.JPEG")
+        | each("ILSVRC/Data/CLS-LOC/val/ILSVRC2012_val_{i}.JPEG", None)
+    ),
+    "Imagenette": Layout(
+        splits("{s}/{c}/{s}{i}.png", "train", "val", "test"),
+        {"noisy.csv": rows("path,noisy_labels_0,noisy_labels_5", "train/{c}/train{i}.png,{c},cat")},
+    ),
+    "Intel scenes": Layout(
+        splits("{s}/{s}/{c}/{n}.png", "seg_train", "seg_test")
+        | each("seg_pred/seg_pred/{i}.png", None)
+    ),
+    "chest X-ray": Layout(
+        (own := splits("chest_xray/{s}/{c}/{n}.png", "train", "val", "test")),
+        copies={f"chest_xray/{path}": path for path in own},
+    ),
+    "a copy beside": Layout(PLAIN, copies={f"brain scans/{path}": path for path in PLAIN}),
+    "radiography": Layout(each("{c}/images/{n}.png") | each("{c}/masks/{n}.png", None)),
+    "ultrasound": Layout(each("{c}/{c} ({n}).png") | each("{c}/{c} ({n})_mask.png", None)),
+    "face masks": Layout(each("{c}/{n}.png", classes=("mask", "no_mask"))),
+    "CUB": Layout(
+        each("CUB/images/{c}/b{i}.png") | each("CUB/segmentations/{c}/b{i}.png", None),
+        {
+            "CUB/images.txt": rows("", "{i} {c}/b{i}.png"),
+            "CUB/image_class_labels.txt": rows("", "{i} {k}"),
+        },
+    ),
+    "Food-11": Layout(splits("{s}/{c}/{n}.png", "training", "validation", "evaluation")),
+    "run together": Layout(splits("{s}/{c}/{n}.png", "trainset", "ValData", "TestImages")),
+    "Fruits-360": Layout(
+        splits("f/{s}/{c}/{n}.png", "Training", "Test")
+        | each("f/test-multiple_fruits/{i}.png", None)
+    ),
+    "splits at other depths": Layout(each("train/a/{c}/{n}.png") | each("test/{c}/{n}.png", TEST)),
+    "splits beside figures": Layout(
+        splits("data/{s}/{c}/{n}.png", "train", "test") | {"docs/plot.png": None}
+    ),
+    "splits in classes": Layout(splits("{c}/{s}/images/{n}.png", "train", "test")),
+    "vehicles": Layout(each("{c}/images/{n}.png", classes=("bus", "train"))),
+    "vehicles in splits": Layout(
+        each("{c}/train/{n}.png", classes=("bus", "train"))
+        | each("{c}/test/{n}.png", TEST, ("bus", "train"))
+    ),
+    "folds": Layout(each("fold_0/{c}/{n}.png") | each("fold_1/{c}/{n}.png")),
+    "unknown": Layout(each("train/{c}/{n}.png") | each("test/unknown/{i}.png", None)),
+    "a table that agrees": Layout(each("{c}/{i}.png"), {"a.csv": rows("id,label", "{i},{k}")}),
+    "one name in many folders": Layout(
+        each("{c}/{n}.png", classes="abcdefghij"),
+        {"a.csv": rows("file,label", "{n}.png,{c}", "abcdefghij")},
+    ),
+    "a list of classes": Layout(each("{c}/{i}.png"), {"classes.txt": "0 cat\n1 dog\n"}),
+}
+FILE_NAMES = {
+    "Dogs vs. Cats": Layout(
+        each("train/{c}.{n}.png") | each("test1/{i}.png", None),
+        {"sampleSubmission.csv": rows("id,label", "{i},0")},
+    ),
+    "number first": Layout(each("{i}_{c}.png")),
+    "cameras": Layout(each("all/IMG_{i}_{c} (1).png")),
+    "splits in names": Layout(splits("{s}_{c}_{n}.png", "train", "test")),
+    "Oxford Pets": Layout(
+        each("images/{c}_{n}.png", classes=("Bengal", "great_dane"))
+        | each("images/{c}_1{n}.png", TEST, ("Bengal", "great_dane"))
+        | each("annotations/trimaps/{c}_{n}.png", None, ("Bengal", "great_dane")),
+        {
+            "annotations/trainval.txt": rows("", "{c}_{n} {k} 1 {m}", ("Bengal", "great_dane")),
+            "annotations/test.txt": rows("", "{c}_1{n} {k} 1 {m}", ("Bengal", "great_dane")),
+        },
+    ),
+}
+TABLES = {
+    "no header": Layout(FLAT, {"labels.tsv": rows("", "{c}\tp{i}")}),
+    "a title": Layout(FLAT, {"a.csv": rows("Pets;\n;\nDatei;Tier", "images\\P{i}.PNG;{c}")}),
+    "row numbers": Layout(each("x/{i}.png"), {"a.csv": rows(",file,label", "{i},{i}.png,{c}")}),
+    "lost zeros": Layout(each("x/00{i}.png"), {"a.csv": rows("id,label", "{i},{c}")}),
+    "Kaggle": Layout(
+        each("train/{i}.png") | each("test/{i}.png", None),
+        {
+            "trainLabels.csv": rows("id,age,label", "{i},{m},{c}"),
+            "test.csv": rows("id,age", "{i},{m}"),
+            "sample_submission.csv": rows("id,label", "{i},cat"),
+        },
+    ),
+    "HAM10000": Layout(
+        each("HAM_images_part_1/a{i}.png") | each("HAM_images_part_2/b{i}.png"),
+        {"m.csv": rows("image_id,dx,dx_type", "a{i},{c},t{m}") + rows("", "b{i},{c},t{m}")},
+    ),
+    "Roboflow": Layout(
+        splits("{s}/{i}.png", "train", "valid", "test"),
+        {
+            f"{split}/_classes.csv": rows("filename, cat, dog", "{i}.png, {j}, {k}")
+            for split in ("train", "valid", "test")
+        },
+    ),
+    "ISIC": Layout(FLAT, {"truth.csv": rows("image,cat,dog,UNK", "p{i},{j}.0,{k}.0,0.0")}),
+    "a table for each split": Layout(
+        splits("images/{s}{i}.png", "a", "b"),
+        {"train.csv": rows("f,label", "a{i},{c}"), "test.csv": rows("f,label", "b{i},{c}")},
+    ),
+    "a column of splits": Layout(
+        HALVES,
+        {"a.csv": rows("f,kind,set", "p{i},{c},s{m}").replace("s0", "train").replace("s1", "test")},
+    ),
+    "Hugging Face": Layout(
+        splits("data/{s}/{i}.png", "train", "test"),
+        {
+            f"data/{split}/metadata.jsonl": rows("", '{{"file_name": "{i}.png", "label": "{c}"}}')
+            for split in ("train", "test")
+        },
+    ),
+    "FiftyOne": as_json(
+        {"classes": PETS, "labels": {name[:-4]: PETS.index(c) for name, c in NAMED.items()}}
+    ),
+    "a map": as_json(NAMED),
+    "a map of classes": as_json({c: [name for name in NAMED if NAMED[name] == c] for c in PETS}),
+    "pairs": as_json({"labels": list(NAMED.items())}),
+    "columns": as_json({"file": list(NAMED), "label": list(NAMED.values())}),
+    "nested records": as_json(
+        {"samples": [{"path": name, "truth": {"label": c}} for name, c in NAMED.items()]}
+    ),
+}
+DOUBTFUL = {
+    "PlantVillage": Layout(
+        each("{c}/rust/{n}.png", classes=("color", "grey"))
+        | each("{c}/scab/{n}.png", classes=("color", "grey")),
+        doubts=("same subfolders",),
+    ),
+    "a class only in test": Layout(
+        each("train/{c}/{n}.png") | each("test/{c}/{n}.png", TEST, ("cat", "fox")),
+        doubts=("class not in training",),
+    ),
+    "one class": Layout(each("{c}/{n}.png", classes=["cat"]), doubts=("single class",)),
+    "UTKFace": Layout(each("{c}/2{n}_1_0{n}.png", classes=["faces"]), doubts=("single class",)),
+    "a set beside figures": Layout(
+        each("{c}/cat/{n}.png", classes=["images"])
+        | each("{c}/dog/{n}.png", classes=["images"])
+        | {"docs/plot.png": ("docs", TRAIN)},
+        doubts=("set in a class",),
+    ),
+    "test beside classes": Layout(
+        each("{c}/{n}.png", classes=(*PETS, "test")), doubts=("not a class name",)
+    ),
+    "a table that disagrees": Layout(
+        each("{c}/p{i}.png"), {"a.csv": rows("f,label", "p{i},x{m}")}, ("unused table",)
+    ),
+    "two columns": Layout(
+        FLAT, {"a.csv": rows("f,animal,colour", "p{i},{c},c{m}")}, ("several columns",)
+    ),
+    "conflicting rows": Layout(
+        FLAT | {"images/p0.png": None, "images/p1.png": None},
+        {"a.csv": rows("f,label", "p{i},{c}").replace("p1,dog", "p1,cat dog") + "p0,dog\n"},
+        ("several classes",),
+    ),
+}
+FOOD_101 = Layout(
+    each("images/{c}/1{i}.png") | each("images/{c}/2{i}.png"),
+    {"meta/train.txt": rows("", "{c}/1{i}"), "meta/test.txt": rows("", "{c}/2{i}")},
+)
