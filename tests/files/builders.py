@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import pickle
 import shutil
 import struct
@@ -172,3 +173,32 @@ def photo_tree(root, paths):
     for path, image in zip(paths, images, strict=True):
         put(root / path, encoded(image))
     return dict(zip(paths, images, strict=True))
+
+
+def npy_files(folder, arrays):
+    """An npy file for each name, which may have a folder in it."""
+    for name, array in arrays.items():
+        np.save(put(folder / f"{name}.npy", b""), array)
+    return folder
+
+
+def hdf5(path, compression=None, **arrays):
+    import h5py
+
+    with h5py.File(path, "w") as file:
+        for name, array in arrays.items():
+            file.create_dataset(name, data=array, compression=compression)
+    return path
+
+
+def parquet(path, images, names=(), **columns):
+    """As Hugging Face writes it. `names` are the classes of the column `label`."""
+    import pyarrow
+    import pyarrow.parquet
+
+    cells = [{"bytes": encoded(image), "path": None} for image in images]
+    features = {"label": {"names": list(names), "_type": "ClassLabel"}} if names else {}
+    described = {"huggingface": json.dumps({"info": {"features": features}})}
+    table = pyarrow.table({"image": cells, **columns}, metadata=described)
+    pyarrow.parquet.write_table(table, put(path, b""))
+    return path

@@ -59,6 +59,11 @@ def _sets(folder):
     for kind in ("zip", "tar", "gztar"):
         b.pack(folder / "pets", kind)
     b.npz(folder / "set.npz", x=images, y=np.array(b.ODD_NAMES, object)[labels])
+    b.npy_files(folder / "npy", {"X": images, "y": labels})
+    b.hdf5(folder / "set.h5", x=images, y=labels)
+    b.parquet(folder / "set.parquet", images[..., 0], b.ODD_NAMES, label=labels)
+    cells = [" ".join(map(str, image.ravel())) for image in images]
+    b.put(folder / "packed.csv", b.csv_text([("label", "pixels"), *zip(labels, cells, strict=True)]))
     rows = np.column_stack([labels, images.reshape(6, -1)]).tolist()
     b.put(folder / "bare.csv", b.csv_text(rows))
     b.put(folder / "named.csv", b.csv_text([["label", *(f"p{n}" for n in range(16))], *rows]))
@@ -78,6 +83,11 @@ def _sets(folder):
         "pets.zip",
         "bare.csv",
         "named.csv",
+        "packed.csv",
+        "npy/X.npy",
+        "npy/y.npy",
+        "set.h5",
+        "set.parquet",
     ],
 )
 def test_data_sets(tmp_path, name):
@@ -89,7 +99,7 @@ def test_data_sets(tmp_path, name):
 
     _sets(tmp_path)
     file = tmp_path / name
-    survives(file, read_dataset, check, [file.name, "train-images", "meta"])
+    survives(file, read_dataset, check, [file.name, "train-images", "meta", "X.npy"])
 
 
 @pytest.mark.parametrize("name", ["set.npz", "pets.tar.gz", "gz/train-images-idx3-ubyte.gz"])
