@@ -63,7 +63,9 @@ def _sets(folder):
     b.hdf5(folder / "set.h5", x=images, y=labels)
     b.parquet(folder / "set.parquet", images[..., 0], b.ODD_NAMES, label=labels)
     cells = [" ".join(map(str, image.ravel())) for image in images]
-    b.put(folder / "packed.csv", b.csv_text([("label", "pixels"), *zip(labels, cells, strict=True)]))
+    b.put(
+        folder / "packed.csv", b.csv_text([("label", "pixels"), *zip(labels, cells, strict=True)])
+    )
     rows = np.column_stack([labels, images.reshape(6, -1)]).tolist()
     b.put(folder / "bare.csv", b.csv_text(rows))
     b.put(folder / "named.csv", b.csv_text([["label", *(f"p{n}" for n in range(16))], *rows]))

@@ -117,7 +117,9 @@ def choose_files(
     else:
         # Only pictures take their labels from folders, names or another file.
         pictures = list(filter(photos.READER.recognizes, rest.entries))
-        if choices.source.labels and pictures and photos.READER in readers:
+        pictures = pictures if photos.READER in readers else []
+        labels = choices.source.labels
+        if labels and pictures and not (labels in ("folders", "names") and _are_figures(pictures)):
             return (photos.READER, pictures), []
         match, others = _best(rest, readers)
         if match and converted and is_set(rest, match) is False:

@@ -116,6 +116,8 @@ def _locate_file(path: Path, choices: Reading, report: Report) -> tuple[FileList
         listing = list_folder(path.parent, report, recursive=False, chosen=entry.name)
         reader = idx.READER if idx.READER.recognizes(entry) else cifar.READER
         return _choose(listing, (reader,), choices)
+    if choices.rules > 1 and (labelled := photos.labelled_set(path, report)):
+        return _choose(labelled, (photos.READER,), choices)
     if table.READER.recognizes(entry) or entry.name.endswith(".txt"):
         if class_maps.is_emnist(entry):  # Its class names lie beside it.
             alone = replace(alone, entries=list_folder(path.parent, report, False).entries)

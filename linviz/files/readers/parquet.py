@@ -95,9 +95,8 @@ def _one_set(
     """The shards of each part, in order."""
 
     def set_name(file: FileEntry) -> str:
-        return without_part(
-            "/".join((*file.segments[:-1], _SHARD.sub("", file.name)))
-        ).removesuffix("parquet")
+        stem = _SHARD.sub("", file.name).removesuffix(".parquet")
+        return without_part("/".join((*file.segments[:-1], stem)))
 
     chosen = {set_name(file) for file in files if file.name == listing.chosen}
     split = [file for file in files if part_in_path(file.segments) is not None]
