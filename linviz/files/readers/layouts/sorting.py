@@ -82,14 +82,14 @@ class _Sorting:
             outcome = table_labels.complete(self.pictures, sheet)
             is_about_the_set = any(one.is_used or one.part == TRAIN for one in sheet.pictures)
             if outcome and outcome[0]:
-                self.notes.append(f"{sheet.title} labels {outcome[0]:,} more of the pictures.")
+                self.notes.append(f"Labels for {outcome[0]:,} more come from {sheet.title}.")
             elif outcome is None and is_about_the_set and set(sheet.candidates) - {FOLDER}:
                 has_table = self.sources.sheet is not None
                 self.doubts.append(table_labels.unused_doubt(sheet, self.accept, has_table))
                 continue
             elif not self._take_splits(sheet):
-                why = "agrees with these classes" if outcome else "gives no classes"
-                self.notes.append(f"{sheet.title}: not used, as it {why}.")
+                why = "the same classes" if outcome else "no classes to add"
+                self.notes.append(f"Not used: {sheet.title} ({why}).")
             self.doubts += outcome[1] if outcome else []
         for table in self.sources.unreadable:
             text = f"{table.path} may hold labels, but cannot be read: {table.reason}."
@@ -108,7 +108,7 @@ class _Sorting:
         if len(set(sheet.parts) - {None}) < 2 or any(one.part for one in self.pictures):
             return False
         if self.source.labels == FOLDERS:  # Folders of classes are a whole set as they are.
-            text = f"{sheet.title} divides the pictures into splits, which were not used."
+            text = f"The splits in {sheet.title} were not used."
             remedy = f"To use them, add --labels {words.quoted(sheet.path)}."
             self.doubts.append(Doubt("unused splits", text, remedy, needs_answer=False))
         else:

@@ -54,8 +54,8 @@ def _assign(
     if not unclear:
         return []
     text = (
-        f"{sheet.title} gives more than one class or split to {len(unclear):,} of the pictures, "
-        f"such as {unclear[0].entry}. They are left out."
+        f"In {sheet.title}, more than one class or split is given to {len(unclear):,} of the "
+        f"pictures, such as {unclear[0].entry}. They are left out."
     )
     remedy = f"To go on without them, add --labels {words.quoted(sheet.path)}."
     return [Doubt("several classes", text, remedy, len(unclear) > _TOLERATED * len(found))]
@@ -132,13 +132,11 @@ def complete(pictures: list[Picture], sheet: Sheet) -> tuple[int, list[Doubt]] |
 
 def unused_doubt(sheet: Sheet, accept: str, has_table: bool) -> Doubt:
     """For a table that disagrees with the classes. One of mere details only gets a warning."""
-    text = f"{sheet.title} names the pictures, but was not used"
-    if not sheet.candidates:
-        return Doubt("unused table", f"{text}: it has no column of classes.", needs_answer=False)
+    text = f"The rows of {sheet.title} name the pictures, but were not used"
     best = sheet.candidates[0]
     return Doubt(
         "unused table",
-        f"{text}: its column {best} gives other classes.",
+        f"{text}: the column {best} gives other classes.",
         f"To use it, add --labels {words.quoted(sheet.path)}. {accept}",
         sheet.rank(best) == NAMED or not (has_table or sheet.rank(best) == DETAIL),
     )
