@@ -210,7 +210,8 @@ class Opener(QObject):
         if reading.rules < RULES:
             doubts = ["This work was made with an earlier linviz, which read the set differently."]
         if dataset.skipped:
-            sentences.append(f"Left out: {count_of(len(dataset.skipped), 'item')}.")
+            if "left out" not in " ".join(sentences):
+                sentences.append(f"Left out: {count_of(len(dataset.skipped), 'item')}.")
             explain = partial(show_left_out, self._window, dataset)
             offers.insert(0, ("Show why", "List each item with its reason.", explain))
         if words := " ".join(filter(None, [*doubts, *sentences])):

@@ -73,7 +73,7 @@ class ReadingDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._documents, self._picker = documents, picker
         preview = self.preview = ReadingPreview(self, session.data, location, dataset)
-        self.title, self.sentence = Caption(), label(wrap=True)
+        self.title, self.sentence = label(role="title", wrap=True), label(wrap=True)
         self.doubts = label(wrap=True)
         self._alarm = set_role(QFrame(), "alarm")
         self._alarm.setLayout(inside := column(self.doubts))
@@ -95,11 +95,14 @@ class ReadingDialog(QDialog):
         choices = label("Classes come from", "muted"), self.source, self._folders_title
         self._choices = group(column(*choices, (self._folders, 1), gap=4))
         self._choices.setFixedWidth(theme.px(320))
+        card = set_role(QFrame(), "card")
+        card.setLayout(body := row(self._choices, (self.classes, 1), gap=16))
+        body.setContentsMargins(11, 9, 9, 9)
         layout = column(
             self.title,
             self.sentence,
             self._alarm,
-            (row(self._choices, (self.classes, 1), gap=16), 1),
+            (card, 1),
             JobBar(preview.job),
             row(self.left_out, self.reset, None, self.cancel, self.use),
             gap=8,
@@ -137,7 +140,7 @@ class ReadingDialog(QDialog):
     def _show(self, overview: Overview) -> None:
         dataset, report = overview.dataset, overview.dataset.reading
         classes = f"{len(dataset.classes):,} class{'es' * (len(dataset.classes) != 1)}"
-        self.title.say(f"{dataset.name}: {count_of(len(dataset), 'image')} in {classes}", "text")
+        self.title.setText(f"{dataset.name}: {count_of(len(dataset), 'image')} in {classes}")
         self.sentence.setText(report.sentence)
         self.left_out.setText(f"{len(dataset.skipped):,} left out…")
         sources: dict[LabelSource | None, str] = {source: title for title, source in report.sources}
