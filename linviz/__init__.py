@@ -11,6 +11,7 @@ __all__ = [
     "cross_validate",
     "knn",
     "load",
+    "load_weights",
     "softmax_loss",
     "svm_loss",
     "train",
@@ -20,7 +21,17 @@ __all__ = [
 # here, not even `typing`. The API loads on first use.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from linviz.api import Data, Model, cross_validate, knn, load, softmax_loss, svm_loss, train
+    from linviz.api import (
+        Data,
+        Model,
+        cross_validate,
+        knn,
+        load,
+        load_weights,
+        softmax_loss,
+        svm_loss,
+        train,
+    )
     from linviz.learn.base.errors import LinvizError
     from linviz.learn.evaluate.scoring import Score
 else:

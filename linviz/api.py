@@ -24,6 +24,7 @@ from linviz.learn.evaluate.validation import COURSE_KS
 from linviz.learn.losses import Softmax, Svm
 from linviz.learn.runs.run import Run
 from linviz.learn.runs.settings import Settings
+from linviz.wording.weights import warning
 
 
 class Data:
@@ -49,7 +50,7 @@ class Data:
 
 
 class Model:
-    """A trained linear classifier. `train` makes one."""
+    """A trained linear classifier. `train` or `load_weights` makes one."""
 
     def __init__(self, loaded: headless.Loaded, run: Run) -> None:
         self._loaded, self._run, self._trained = loaded, run, final_state(run)
@@ -74,8 +75,19 @@ class Model:
 
     @property
     def first_loss(self) -> float:
-        """The data loss of the first batch, before any step."""
+        """The data loss of the first batch, before any step. For loaded weights, that of a sample
+        of the training images.
+        """
         return self._run.history.batch_losses[0]
+
+    @property
+    def reading(self) -> str:
+        """How loaded weights were read, and what is wrong with them. Empty for a trained model."""
+        return self._run.note
+
+    def loss(self, on: str = "validation") -> float:
+        """The mean data loss, which is softmax for loaded weights. On "test" it is a look."""
+        return headless.mean_loss(self._loaded.predictions(self._trained, plain.word("on", on)))
 
     def score(self, on: str = "validation") -> Score:
         """Scoring on "test" counts as a look at the test set, in what `save` writes."""
@@ -183,6 +195,28 @@ def train(
     )
     loaded = _loaded(data)
     return Model(loaded, headless.train(loaded, settings, plain.report(progress)))
+
+
+def load_weights(
+    data: Data,
+    path: str | os.PathLike[str],
+    *,
+    preprocessing: str | None = None,
+    channels: str | None = None,
+    progress: Report = silent,
+) -> Model:
+    """Read weights that were trained elsewhere. None takes what is most plausible."""
+    loaded = _loaded(data)
+    run, reading, _ = headless.import_weights(
+        loaded,
+        Path(os.path.expanduser(plain.path_text("path", path))),
+        None if preprocessing is None else plain.word("preprocessing", preprocessing),
+        None if channels is None else plain.word("channels", channels),
+        plain.report(progress),
+    )
+    if words := warning(reading):
+        warnings.warn(words, stacklevel=2)
+    return Model(loaded, run)
 
 
 def softmax_loss(scores: ArrayLike, labels: ArrayLike) -> Floats:

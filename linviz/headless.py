@@ -3,23 +3,28 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from linviz.files.experiments.experiment import DataCard, Experiment
 from linviz.files.library import Location, encode_cached, open_dataset
-from linviz.learn.base.errors import LinvizError
+from linviz.files.weights import open_weights
+from linviz.learn.base.errors import LinvizError, require_choice
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.problem import Problem, make_problem
 from linviz.learn.data.reading import LabelSource, Reading
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.evaluate.predictions import Knn, Trained, final_state, held_out_score
+from linviz.learn.evaluate.predictions import Knn, Predictions, Trained, final_state
 from linviz.learn.evaluate.scoreboard import Result, Scoreboard
 from linviz.learn.evaluate.scoring import Score
 from linviz.learn.evaluate.validation import best_choice, check_knn, cross_validation_curve
+from linviz.learn.runs.imported import WeightsReading, imported_run, try_readings
+from linviz.learn.runs.inputs import CHANNEL_ORDERS, INPUTS, has_colour_order
 from linviz.learn.runs.run import Run, finished_run
 from linviz.learn.runs.settings import Settings
 from linviz.wording.runs import divergence_advice
+from linviz.wording.weights import run_note
 
 
 class Loaded:
@@ -34,8 +39,14 @@ class Loaded:
         self._tested_runs: WeakKeyDictionary[Run, Result] = WeakKeyDictionary()
 
     def score(self, classifier: Knn | Trained, part: str, report: Report = silent) -> Score:
+        return self.predictions(classifier, part, report).score
+
+    def predictions(
+        self, classifier: Knn | Trained, part: str, report: Report = silent
+    ) -> Predictions:
         """As in the window, a test score is a look, and another k or metric is a choice."""
-        found = held_out_score(classifier, self.problem, part, report)
+        self.problem.split.held_out(part)
+        found = classifier.predictions(self.problem, part, report)
         split, features = self.problem.split.settings, self.problem.representation.name
         result = Result(split, features, None, 0.0, 0.0, 0)
         if isinstance(classifier, Knn):
@@ -47,7 +58,7 @@ class Loaded:
                 result = self._tested_knn.setdefault(classifier, result)
             else:
                 result = self._tested_runs.setdefault(classifier.run, result)
-            self.scoreboard.note_test(result, found)
+            self.scoreboard.note_test(result, found.score)
         return found
 
     def experiment(self, run: Run) -> Experiment:
@@ -99,6 +110,11 @@ def load(
     return Loaded(make_problem(dataset, split, features, report, encode_cached), location)
 
 
+def mean_loss(found: Predictions) -> float:
+    assert found.losses is not None
+    return float(found.losses.mean(dtype=float))
+
+
 def train(data: Loaded, settings: Settings, report: Report) -> Run:
     """A run that diverges is an error."""
     data.scoreboard.note_choice()
@@ -106,6 +122,29 @@ def train(data: Loaded, settings: Settings, report: Report) -> Run:
     if run.outcome == "diverged":
         raise LinvizError(divergence_advice(data.problem, run))
     return run
+
+
+def import_weights(
+    data: Loaded, path: Path, preprocessing: str | None, channels: str | None, report: Report
+) -> tuple[Run, WeightsReading, list[WeightsReading]]:
+    """The run under the most plausible reading that has what is named, that reading, and all."""
+    if preprocessing is not None:
+        require_choice("The preprocessing", preprocessing, INPUTS)
+    if channels is not None:
+        require_choice("The order of the channels", channels, CHANNEL_ORDERS)
+    problem = data.problem
+    weights = open_weights(path, problem)
+    readings = try_readings(problem, weights, report)
+    either_order = channels is None or not has_colour_order(problem)
+    reading = next(
+        reading
+        for reading in readings
+        if preprocessing in (None, reading.preprocessing)
+        and (either_order or CHANNEL_ORDERS[reading.channels_first] == channels)
+    )
+    data.scoreboard.note_choice()
+    note = run_note(path.name, reading, weights.unused, chosen=preprocessing is not None)
+    return imported_run(path.name, problem, reading, note), reading, readings
 
 
 def cross_validate(

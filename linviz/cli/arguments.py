@@ -9,6 +9,7 @@ from linviz.learn.evaluate.validation import COURSE_KS
 from linviz.learn.registry.choices import METRICS, PREPROCESSINGS
 from linviz.learn.registry.losses import LOSSES
 from linviz.learn.registry.representations import REPRESENTATIONS
+from linviz.learn.runs.inputs import CHANNEL_ORDERS, INPUTS
 from linviz.version import __version__
 
 _SUMMARIES = {
@@ -16,6 +17,7 @@ _SUMMARIES = {
     "knn": "score k nearest neighbours",
     "train": "train and score a linear classifier",
     "cv": "choose k and the metric by cross-validation",
+    "weights": "score weights that were trained elsewhere",
     "convert": "write a data set and its split as one npz file",
     "check": "test this installation in the real window",
 }
@@ -89,9 +91,9 @@ def _command_parser(command: str) -> _Parser:
         add("--screenshot", metavar="FILE", help="save a picture of the window")
     else:
         _add_data(parser)
-    if command in ("knn", "train", "cv"):
+    if command in ("knn", "train", "cv", "weights"):
         add("--features", type=str.lower, choices=REPRESENTATIONS, help="(default: pixels)")
-    if command in ("knn", "train"):
+    if command in ("knn", "train", "weights"):
         parts = ["validation", "test"]
         add("--on", type=str.lower, choices=parts, default=parts[0], help="(default: validation)")
     if command == "knn":
@@ -109,6 +111,21 @@ def _command_parser(command: str) -> _Parser:
             help="(default: 1 to 100)",
         )
         add("--metric", type=_words, default=list(METRICS), metavar="l1,l2", help="(default: both)")
+    elif command == "weights":
+        add("file", metavar="FILE", help="a .npy, .npz or .safetensors file")
+        add(
+            "--preprocessing",
+            type=str.lower,
+            choices=INPUTS,
+            help="the input that they expect; unit is x/255 (default: the file's own, "
+            "or else the most plausible)",
+        )
+        add(
+            "--channels",
+            type=str.lower,
+            choices=CHANNEL_ORDERS,
+            help="first is one colour plane after another (default: the more plausible)",
+        )
     elif command == "convert":
         add("out", metavar="OUT.npz", help="the file to write")
     add("--json", action="store_true", help="print one JSON object")

@@ -26,9 +26,12 @@ from linviz.learn.evaluate.predictions import Knn, final_state, held_out_score
 from linviz.learn.evaluate.scoring import Score
 from linviz.learn.evaluate.validation import check_knn
 from linviz.learn.registry.choices import METRICS
+from linviz.learn.runs.imported import WeightsReading
+from linviz.learn.runs.inputs import CHANNEL_ORDERS
 from linviz.learn.runs.settings import Settings, course_recipe
 from linviz.wording.runs import first_loss_check
 from linviz.wording.seal import account_of_looks
+from linviz.wording.weights import loss_text
 
 Output = tuple[dict[str, Any], str]
 
@@ -176,6 +179,54 @@ def cv(options: Namespace, report: Report) -> Output:
     return found, "\n".join(lines)
 
 
+def _candidate(reading: WeightsReading) -> dict[str, Any]:
+    return {
+        "preprocessing": reading.preprocessing,
+        "channels": CHANNEL_ORDERS[reading.channels_first],
+        "accuracy": reading.accuracy,
+        "loss": reading.loss,
+        "negated_accuracy": reading.negated_accuracy,
+    }
+
+
+def weights(options: Namespace, report: Report) -> Output:
+    data, path = _load(options, report), Path(os.path.expanduser(options.file))
+    data.problem.split.held_out(options.on)
+    run, used, readings = headless.import_weights(
+        data, path, options.preprocessing, options.channels, report
+    )
+    found = data.predictions(final_state(run), options.on)
+    (scored, text), loss = _scored(found.score, options.on), headless.mean_loss(found)
+    row = "{:1} {:<14} {:<9} {:>8} {:>13} {:>8}".format
+    lines = [
+        f"Readings on {used.images:,} training images, the most plausible first (* is used):",
+        row("", "preprocessing", "channels", "accuracy", "softmax loss", "with -W"),
+        *(
+            row(
+                "*" * (reading is used),
+                reading.preprocessing,
+                CHANNEL_ORDERS[reading.channels_first],
+                f"{reading.accuracy:.1%}",
+                loss_text(reading.loss),
+                f"{reading.negated_accuracy:.1%}",
+            )
+            for reading in readings
+        ),
+        run.note,
+        f"{text.capitalize()}, softmax loss {loss_text(loss)}",
+    ]
+    fields = {
+        **scored,
+        "loss": loss,
+        "reading": run.note,
+        "preprocessing": used.preprocessing,
+        "channels": CHANNEL_ORDERS[used.channels_first],
+        "verdict": used.verdict,
+        "candidates": [_candidate(reading) for reading in readings],
+    }
+    return fields, "\n".join(lines)
+
+
 def convert(options: Namespace, report: Report) -> Output:
     out = _target(options.out, ".npz")
     data = _load(options, report)
@@ -213,5 +264,5 @@ def window(options: Namespace) -> int:
 
 
 COMMANDS: dict[str, Callable[[Namespace, Report], Output]] = {
-    command.__name__: command for command in (info, knn, train, cv, convert, check)
+    command.__name__: command for command in (info, knn, train, cv, weights, convert, check)
 }

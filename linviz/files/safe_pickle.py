@@ -7,6 +7,7 @@ file's values never reach NumPy's own unpickling code. Any other name is refused
 import io
 import pickle
 import re
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -15,10 +16,22 @@ import numpy as np
 from linviz.files.safety import BadFileError
 from linviz.learn.base.arrays import Array
 
+_MOST_ITEMS = 10_000
+_MOST_LISTED_NUMBERS = 1 << 24
+_NOT_PLAIN = "its pickle holds an array of something other than numbers or text"
+
+
+class NamesCodeError(BadFileError):
+    """The pickle names a class or a function that has no stand-in."""
+
 
 def text(value: object) -> str:
     """The value as a string. Bytes are decoded, since Python 2 pickled its strings as bytes."""
     return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def _all_scalars(items: Any) -> bool:
+    return all(isinstance(item, str | bytes | int | float) for item in items)
 
 
 class _Dtype:
@@ -29,12 +42,10 @@ class _Dtype:
         self.order = text(state[1])
 
     def array(self, data: Any, shape: Any, fortran: bool) -> Array:
-        if self.code.startswith("O") and all(
-            isinstance(v, str | bytes | int | float) for v in data
-        ):
+        if self.code.startswith("O") and _all_scalars(data):
             return np.array([text(value) for value in data]).reshape(shape)
         if not re.fullmatch(r"[<>|=][biufSU]\d{1,4}", self.order + self.code):
-            raise BadFileError("its pickle holds an array of something other than numbers or text")
+            raise BadFileError(_NOT_PLAIN)
         values = np.frombuffer(data, self.order + self.code)
         return values.reshape(shape, order="F" if fortran else "C")
 
@@ -42,10 +53,15 @@ class _Dtype:
 class _Array:
     def __init__(self, *_: object) -> None:
         self.value: Array = np.empty(0)
+        self.objects: list[object] | None = None
+        """What an array of objects holds, unless that is only numbers and text."""
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         _, shape, dtype, fortran, data = state
-        self.value = dtype.array(data, shape, fortran)
+        if dtype.code.startswith("O") and not _all_scalars(data):
+            self.objects = list(data)
+        else:
+            self.value = dtype.array(data, shape, fortran)
 
 
 _STAND_INS: dict[tuple[str, str], Callable[..., object]] = {
@@ -56,6 +72,7 @@ _STAND_INS: dict[tuple[str, str], Callable[..., object]] = {
     ("numpy.core.numeric", "_frombuffer"): lambda data, dtype, shape, order: dtype.array(
         data, shape, order == "F"
     ),
+    ("collections", "OrderedDict"): OrderedDict,
     ("_codecs", "encode"): lambda string, _: str.encode(string, "latin1"),
 }
 
@@ -72,7 +89,7 @@ class _Unpickler(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> object:
         stand_in = _STAND_INS.get((module.replace("._core", ".core"), name))
         if stand_in is None:
-            raise BadFileError(
+            raise NamesCodeError(
                 f"its pickle asks to run {module[:60]}.{name[:60]}, "
                 "and linviz runs no code from files"
             )
@@ -81,6 +98,8 @@ class _Unpickler(pickle._Unpickler):
 
 
 def _plain(value: object) -> Any:
+    if isinstance(value, _Array) and value.objects is not None:
+        raise BadFileError(_NOT_PLAIN)
     return value.value if isinstance(value, _Array) else value
 
 
@@ -94,3 +113,36 @@ def load(data: bytes) -> Any:
             if isinstance(key, str | bytes)
         }
     return _plain(content)
+
+
+def _table_size(items: list[Any] | tuple[Any, ...]) -> int:
+    """How many numbers a list of scalars or of such lists holds. For any other list, 0."""
+    rows = items if all(isinstance(row, list) for row in items) else [items]
+    size = sum(map(len, rows))
+    return size if size > _MOST_LISTED_NUMBERS or all(map(_all_scalars, rows)) else 0
+
+
+def load_arrays(data: bytes, name: str) -> dict[str, Array]:
+    """Every array in nested dictionaries and lists, by a path such as `name/params/W`."""
+    waiting = [(name, _Unpickler(io.BytesIO(data), encoding="bytes").load())]
+    arrays, listed = {}, 0
+    for path, value in waiting:  # The list grows as containers are opened.
+        inner: list[tuple[object, object]] = []
+        if isinstance(value, _Array) and value.objects is not None:
+            single = len(value.objects) == 1
+            inner = [("", value.objects[0])] if single else list(enumerate(value.objects))
+        elif isinstance(value, dict):
+            inner = [item for item in dict.items(value) if _all_scalars(item[:1])]
+        elif isinstance(value, list | tuple) and (size := _table_size(value)):
+            listed += size
+            if listed <= _MOST_LISTED_NUMBERS:
+                arrays[path] = np.array(value)
+        elif isinstance(value, list | tuple):
+            inner = list(enumerate(value))
+        elif isinstance(value, _Array | np.ndarray | str | bytes | int | float):
+            arrays[path] = np.asarray(_plain(value))
+        # A pickle can hold itself, or the same list many times over.
+        if len(waiting) + len(inner) > _MOST_ITEMS or listed > _MOST_LISTED_NUMBERS:
+            raise BadFileError("its pickle holds too many items to be a model")
+        waiting += [(f"{path}/{text(key)}".strip("/")[-200:], item) for key, item in inner]
+    return arrays

@@ -9,10 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 from linviz.files.experiments.experiment import Experiment
 from linviz.files.picture import read_picture
-from linviz.files.weights import read_weights
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.problem import Problem
-from linviz.learn.runs.run import Run
 from linviz.state.browser import BrowserState
 from linviz.state.data import DataState
 from linviz.state.explain import ExplainState
@@ -26,6 +24,7 @@ from linviz.state.results import Results
 from linviz.state.scoreboard import ScoreboardState
 from linviz.state.searches import Searches
 from linviz.state.training import TrainingState
+from linviz.state.weights import WeightsState
 
 
 class Session(QObject):
@@ -54,6 +53,8 @@ class Session(QObject):
         self.plane = PlaneState(self)
         self.importing, self.exporting = JobSlot(self), JobSlot(self)
         data.about_to_change.connect(self.importing.cancel)
+        self.weights = WeightsState(self, data, board, training)
+        self.weights.failed.connect(self.failed)
         for piece in (data, board, query, training):
             piece.edited.connect(self.edited)
         training.failed.connect(self.failed)
@@ -115,16 +116,8 @@ class Session(QObject):
         self.requests.when_ready("picture", partial(self._import_picture, source))
 
     def _import_weights(self, path: Path) -> None:
-        def add(run: Run) -> None:
-            try:
-                self.training.stop()
-                self.training.add(run)
-                self.told.emit(run.note)
-            except LinvizError as error:
-                self.failed.emit(error)
-
         if problem := self._require_problem("weights"):
-            self.importing.start(lambda _: read_weights(path, problem), add, f"Reading {path.name}")
+            self.weights.open(path, problem)
 
     def _import_picture(self, source: Path | bytes) -> None:
         name = source.name if isinstance(source, Path) else "pasted picture"

@@ -4,9 +4,7 @@ from dataclasses import replace
 
 from linviz.learn.data.problem import Problem
 from linviz.learn.evaluate.explain import loss_at_equal_scores
-from linviz.learn.registry.choices import PREPROCESSINGS
 from linviz.learn.runs.defaults import make_plan, round_figure
-from linviz.learn.runs.imported import WeightsReading
 from linviz.learn.runs.run import Run
 from linviz.learn.runs.settings import Settings
 
@@ -44,12 +42,4 @@ def first_loss_check(settings: Settings, classes: int, first: float) -> str:
     return (
         f"First data loss {first:.2f}, not {value}: that value needs scores near zero, "
         "and these initial weights are too large for that"
-    )
-
-
-def guessed_reading(name: str, reading: WeightsReading) -> str:
-    order = ", one colour plane after another" * reading.channels_first
-    return (
-        f"{name} names no preprocessing. It was read with the one that suits the "
-        f"training images best: “{PREPROCESSINGS[reading.preprocessing]}”{order}."
     )

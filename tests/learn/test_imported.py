@@ -1,10 +1,20 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
 from linviz.learn.linear import Linear
+from linviz.learn.losses import Softmax, Svm
+from linviz.learn.preprocess import Scaler
 from linviz.learn.registry.choices import PREPROCESSINGS
-from linviz.learn.runs.imported import WeightsReading, best_reading, imported_run
-from linviz.wording.runs import guessed_reading
+from linviz.learn.runs.imported import (
+    ForeignWeights,
+    best_reading,
+    imported_run,
+    try_readings,
+    weights_of,
+)
+from linviz.wording.weights import how_read, warning
 from tests.learn.builders import trained
 
 
@@ -15,7 +25,7 @@ def test_a_bare_matrix_scores_as_it_did_in_training(fashion, preprocessing):
     run = imported_run("w.npy", fashion, reading)
     assert (run.outcome, run.settings.preprocessing) == ("imported", preprocessing)
     assert run.validation_accuracy == original.validation_accuracy
-    assert PREPROCESSINGS[preprocessing] in guessed_reading("w.npy", reading)
+    assert PREPROCESSINGS[preprocessing] in how_read("w.npy", reading)
 
 
 def test_weights_in_colour_planes_are_put_in_order(problem):
@@ -25,14 +35,13 @@ def test_weights_in_colour_planes_are_put_in_order(problem):
         reading = best_reading(problem, Linear(weights, model.b))
         run = imported_run("w.npy", problem, reading)
         assert np.array_equal(run.history.latest.model.W, model.W)
-        assert ("colour plane" in guessed_reading("w.npy", reading)) == (weights is planes)
+        assert ("colour plane" in how_read("w.npy", reading)) == (weights is planes)
 
 
 def test_a_preprocessing_that_comes_with_the_weights_is_kept(problem):
     original = trained(problem, preprocessing="range", steps=20)
-    run = imported_run(
-        "w.npz", problem, WeightsReading(original.history.latest.model, original.scaler)
-    )
+    weights = ForeignWeights(original.history.latest.model, {("own", False): original.scaler})
+    run = imported_run("w.npz", problem, try_readings(problem, weights)[0])
     assert run.scaler is original.scaler
     assert run.validation_accuracy == original.validation_accuracy
     assert [frame.step for frame in run.history.timeline] == [0]
@@ -44,3 +53,69 @@ def test_useless_weights_get_the_courses_preprocessing(problem):
     )
     assert run.settings.preprocessing == "mean"
     assert run.history.batch_losses[0] == pytest.approx(np.log(3))
+
+
+def inputs(problem, kind):
+    X = problem.vectors[problem.split.train].astype(float)
+    return {
+        "none": X,
+        "unit": X / 255,
+        "mean": X - X.mean(axis=0),
+        "unit-mean": (X - X.mean(axis=0)) / 255,
+        "range": X / 127.5 - 1,
+        "standardize": (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1),
+        "channel": (X - X.mean()) / X.std(),
+    }[kind], problem.labels[problem.split.train]
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(
+    "kind", ["none", "unit", "mean", "unit-mean", "range", "standardize", "channel"]
+)
+def test_scikit_learns_weights_get_their_true_reading_accuracy_and_loss(fashion, kind):
+    X, y = inputs(fashion, kind)
+    fitted = LogisticRegression(max_iter=60).fit(X, y)
+    W, b = fitted.coef_.astype("f4"), fitted.intercept_.astype("f4")
+    reading = best_reading(fashion, Linear(W, b))
+    assert (reading.preprocessing, reading.verdict, warning(reading)) == (kind, "learned", "")
+    rows = np.linspace(0, len(y) - 1, reading.images).astype(int)
+    assert reading.accuracy == pytest.approx(fitted.score(X[rows], y[rows]), abs=1e-3)
+    loss = log_loss(y[rows], fitted.predict_proba(X[rows]))
+    assert reading.loss == pytest.approx(loss, abs=2e-3)
+    negated = best_reading(fashion, Linear(-W, -b))
+    assert (negated.preprocessing, negated.verdict) == (kind, "reversed")
+    assert negated.negated_accuracy == reading.accuracy
+
+
+@pytest.mark.parametrize("loss", [Softmax(), Svm()])
+@pytest.mark.parametrize(("kind", "lr", "reg"), [("mean", 1e-7, 2.5e4), ("standardize", 1e-2, 0)])
+def test_a_reversed_gradient_is_not_hidden_by_a_better_reading(fashion, loss, kind, lr, reg):
+    (X, y), random = inputs(fashion, kind), np.random.RandomState(0)
+    W = 0.001 * random.randn(10, X.shape[1])
+    for _ in range(400):
+        rows = random.randint(len(y), size=100)
+        W -= lr * (-loss.gradient(X[rows] @ W.T, y[rows]).T @ X[rows] / 100 + 2 * reg * W)
+    readings = try_readings(fashion, ForeignWeights(Linear(W.astype("f4"), np.zeros(10, "f4"))))
+    best = readings[0]
+    assert (best.preprocessing, best.verdict) == (kind, "reversed")
+    assert best.accuracy < max(reading.accuracy for reading in readings)
+    assert "below chance" in warning(best)
+    assert "−W does well" in warning(best)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_weights_are_called_useless(fashion, seed):
+    W = np.random.RandomState(seed).randn(10, 784).astype("f4") * 10.0 ** -(seed % 4)
+    reading = best_reading(fashion, Linear(W, np.zeros(10, "f4")))
+    assert (reading.preprocessing, reading.verdict) == ("mean", "useless")
+    assert "no better than chance" in warning(reading)
+
+
+def test_a_run_gives_back_the_weights_and_statistics_of_its_file(problem):
+    W = np.random.RandomState(0).randn(3, 108).astype("f4")
+    scaler = Scaler(np.full(108, 7, "f4"), np.full(108, 9, "f4"))
+    weights = ForeignWeights(Linear(W, np.zeros(3, "f4")), {("own", True): scaler})
+    run = imported_run("w", problem, try_readings(problem, weights)[0])
+    again = weights_of(run, problem, channels_first=True)
+    assert np.array_equal(again.model.W, W)
+    assert again.own == weights.own

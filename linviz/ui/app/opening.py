@@ -24,6 +24,7 @@ from linviz.ui.app.dialogs import FilePicker, ask
 from linviz.ui.app.notices import Notices, Offer
 from linviz.ui.app.reading_dialog import ReadingDialog, show_left_out
 from linviz.ui.app.toolbar import BROWSE
+from linviz.ui.app.weights_dialog import WEIGHT_FILES, WeightsNotice
 from linviz.ui.workspaces.common.wording import count_of
 from linviz.wording.data_changes import changes_in_words
 
@@ -45,6 +46,7 @@ class Opener(QObject):
         documents.would_lose_work.connect(self.ask_before_leaving)
         documents.autosave.error_changed.connect(self._report_autosave)
         session.failed.connect(self.report_failure)
+        WeightsNotice(window, session, notices)
 
     def open(self, place: str | Path | None) -> None:
         if place:
@@ -72,7 +74,7 @@ class Opener(QObject):
             self._session.import_picture(path)
 
     def open_weights(self) -> None:
-        if path := self._picker.file("Load a weight matrix", "NumPy (*.npy *.npz)"):
+        if path := self._picker.file("Load a weight matrix", WEIGHT_FILES):
             self._session.import_weights(path)
 
     def choose_size(self) -> None:

@@ -42,7 +42,10 @@ def _last_line(example: Example) -> str:
 class LossesPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "The two losses")
-        tip = "Nudge some weights up and down, and compare the loss's change with the formula."
+        tip = (
+            "Test linviz's own formula for the gradient: nudge some weights up and down, and "
+            "compare the loss's change with it."
+        )
         self.check = button("Check the gradient", tip, session.explain.check_gradient)
         self.formulas = Formula(), Formula(42), Formula()
         self.finding = label(wrap=True)
@@ -56,6 +59,9 @@ class LossesPane(Pane):
             formula.show_source(write(example) if example else "")
         image = example.image if example else None
         self.check.setEnabled(bool(image and np.isfinite(image.trained.run.plan.reg)))
+        imported = bool(image and image.trained.run.outcome == "imported")
+        self.check.setText("Check linviz's gradient" if imported else "Check the gradient")
+        self.check.setAccessibleName(self.check.text())
         words = "" if example else "The losses show once there are scores."
         if found and len(found.analytic):
             at = np.argmax(np.abs(found.analytic))
@@ -64,6 +70,11 @@ class LossesPane(Pane):
                 f"weights: relative error {found.error:.0e}. The largest is "
                 f"{found.analytic[at]:.7g} by formula and {found.numerical[at]:.7g} by nudging."
             )
+            if imported:
+                words = (
+                    "This tests linviz's own formula, not these weights or the code that trained "
+                    f"them. {words[2:].replace('They', 'Formula and nudging', 1)}"
+                )
         if found and found.on_kink:
             words += f" {found.on_kink} probes crossed a hinge, where there is no derivative."
         self.finding.setText(words.strip())

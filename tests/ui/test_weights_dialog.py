@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+import linviz
+from linviz.ui.app.weights_dialog import WeightsDialog
+
+
+@pytest.fixture
+def planar(clothes):
+    """Weights for x/255, with channels first."""
+    model = linviz.train(linviz.load(clothes), preprocessing="range", steps=200)
+    W = 2 * model.weights.reshape(10, -1, 3).swapaxes(1, 2).reshape(10, -1)
+    return {"fc.weight": W, "fc.bias": model.bias - model.weights.sum(axis=1)}
+
+
+def dialog(user):
+    return next((d for d in user.window.findChildren(WeightsDialog) if d.isVisible()), None)
+
+
+def load(user, path, **arrays):
+    np.savez(path, **arrays)
+    user.drop(path)
+    return user.session.training.run
+
+
+def change_reading(user):
+    user.click(user.bench.notices.shown["weights"].buttons["Change reading…"])
+    return dialog(user)
+
+
+def test_one_click_accepts_and_the_loss_shows(user, tmp_path, planar):
+    run = load(user, tmp_path / "w.npz", **planar)
+    shown = dialog(user)
+    assert [shown.table.rows.cell(0, at) for at in (0, 1)] == ["Divide by 255", "first"]
+    user.click(shown.use)
+    assert dialog(user) is None
+    assert list(user.session.training.runs.values()) == [run]
+    loss = run.history.latest.evaluation.validation_loss
+    assert f"softmax loss {loss:.3f}" in user.notice("weights")
+    user.train()
+    assert not user.notice("weights")
+
+
+def test_the_reading_can_be_changed_and_changed_back_in_a_saved_experiment(
+    start, user, tmp_path, planar
+):
+    first = load(user, tmp_path / "w.npz", **planar)
+    shown = dialog(user)
+    title = shown.table.rows.cell(1, 0)
+    user.press(shown.table, Qt.Key.Key_Down)
+    user.click(shown.use)
+    (second,) = user.session.training.runs.values()
+    assert second is not first
+    assert (second.name, title in second.note) == ("w.npz", True)
+    path = user.will_pick(tmp_path / "kept.linviz")
+    user.menu("File", "Save Experiment As")
+    later = start(place=path)
+    assert later.notice("weights") == user.notice("weights")
+    shown = change_reading(later)
+    assert shown.table.currentIndex().row() == 1
+    later.press(shown.table, Qt.Key.Key_Up)
+    later.click(shown.use)
+    (third,) = later.session.training.runs.values()
+    assert np.array_equal(third.history.latest.model.W, first.history.latest.model.W)
+    assert third.history.latest.evaluation == first.history.latest.evaluation
+
+
+def test_a_file_with_its_own_preprocessing_raises_no_question(user, tmp_path, planar):
+    load(user, tmp_path / "w.npz", **planar, std=255)
+    assert dialog(user) is None
+    assert "own statistics" in change_reading(user).table.rows.cell(0, 0)
+
+
+def test_reversed_weights_are_called_so_and_the_gradient_check_is_no_verdict(
+    user, tmp_path, planar
+):
+    load(user, tmp_path / "w.npz", **{name: -values for name, values in planar.items()})
+    assert "below chance" in dialog(user).warning.text()
+    user.click(dialog(user).use)
+    assert "−W does well" in user.notice("weights")
+    user.go_to("explain")
+    pane = user.pane("The two losses")
+    user.click(pane.check)
+    assert pane.finding.text().startswith("This tests linviz's own formula, not these weights")
+    assert "✓" not in pane.finding.text()
