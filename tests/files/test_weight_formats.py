@@ -191,3 +191,13 @@ def test_other_formats_are_named_with_a_way_to_convert_them(data, tmp_path, name
 def test_files_that_are_not_one_clear_layer(data, tmp_path, arrays, cause):
     with pytest.raises(LinvizError, match=cause):
         api.load_weights(data, npz(tmp_path / "w.npz", **arrays))
+
+
+def test_weights_and_data_in_one_folder_are_told_apart(tmp_path):
+    x, y = np.random.RandomState(0).randint(0, 255, (30, 8, 8, 3), "u1"), np.arange(30) % 3
+    for name, content in {"X": x, "y": y, "mine": W, "W": COURSE, "best": {"W": COURSE}}.items():
+        np.save(tmp_path / name, content)
+    np.savez(tmp_path / "set", x, y)
+    np.savez(tmp_path / "model", W, B)
+    found = {path.stem for path in tmp_path.iterdir() if holds_weights(path)}
+    assert found == {"mine", "W", "best", "model"}

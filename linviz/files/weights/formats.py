@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 from linviz.files import safe_pickle
 from linviz.files.npy import Npz, StoredArray, open_npy
-from linviz.files.readers.npz import holds_images
+from linviz.files.readers import is_data_file
 from linviz.files.safety import BadFileError, reading
 from linviz.files.weights.names import is_unnamed, role_of
 from linviz.files.weights.safetensors import read_safetensors
@@ -50,16 +50,16 @@ def holds_weights(path: Path) -> bool:
         if suffix in _CONVERSIONS:
             with path.open("rb") as stream:
                 start = stream.read(1 << 14)
-            return any(sign in start for sign in _SIGNS_OF_A_MODEL)
-        if suffix == ".npz":
-            with ZipFile(path) as archive:
-                stored = Npz(archive)
-                names = stored.names
-                unnamed = all(is_unnamed(n) and stored.open(n).dtype.kind == "f" for n in names)
-            named = any(role_of(name) == "weights" for name in names)
-            bare = len(names) == 1 or unnamed
-            return not holds_images(names) and (named or bare)
-        return suffix == ".npy"
+            return any(sign in start for sign in _SIGNS_OF_A_MODEL) and not is_data_file(path)
+        if suffix not in SUFFIXES or is_data_file(path):
+            return False
+        if suffix == ".npy":
+            return True
+        with ZipFile(path) as archive:
+            names = Npz(archive).names
+        # Any other npz is left to the data readers, which say what a set must look like.
+        named = any(role_of(name) == "weights" for name in names)
+        return named or len(names) == 1 or all(map(is_unnamed, names))
 
 
 def _check_size(size: int) -> None:

@@ -18,7 +18,7 @@ _FACTORS = np.geomspace(0.02, 50, 18).tolist()
 _USUAL_SPREAD = (0.2, 25.0)
 """Training leaves the scores of an image with a standard deviation in about this range."""
 _ALIGNED = 0.92
-_SCRAMBLES = 16
+_SCRAMBLES = 32
 
 
 def with_templates(model: Model, templates: Floats) -> Model:
@@ -92,7 +92,7 @@ def verdict_on(model: Model, X: Inputs, labels: Ints) -> str:
         )
         for _ in range(_SCRAMBLES)
     ]
-    lucky_lead = 5 * math.sqrt(np.mean([_lead(each, labels) ** 2 for each in scrambled]))
+    lucky_lead = 3.5 * math.sqrt(np.mean([_lead(each, labels) ** 2 for each in scrambled]))
     luck = float(np.std([(predict(each) == labels).mean() for each in scrambled]))
 
     def beats_chance(scores: Floats) -> bool:
