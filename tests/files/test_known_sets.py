@@ -60,6 +60,8 @@ def test_fer2013(tmp_path, separator):
     assert found.origin.tolist() == [0, 0, 0, 0, 1, 2]
     put(path, csv_text([*rows, [0, "1 2 3", "Training"]], separator))
     assert "line 8 has 3 pixels" in refusal(path)
+    put(path, csv_text([*rows, [0, cells[0], "Trainig"]], separator))
+    assert "line 8 has 'Trainig'" in refusal(path)
 
 
 def test_an_unclear_label_column_is_asked_about(tmp_path):

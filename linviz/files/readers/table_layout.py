@@ -177,10 +177,13 @@ def with_label_among(
         raise NoLabelsError
     names = [_plain_name(cell) for cell in layout.header]
     values = {column: {row[column].strip() for row in rows} for column in others}
+    # Beside packed pixels, a stray value is an error. Among many columns it may be a remark.
+    enough = any if layout.packed else all
     splits = [
         column
         for column in others
-        if names[column] in _SPLIT_NAMES and None not in map(part_in_cell, values[column])
+        if names[column] in _SPLIT_NAMES
+        and enough(part_in_cell(v) is not None for v in values[column])
     ]
     others = [column for column in others if column not in splits] or others
     if wanted:
