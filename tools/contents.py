@@ -18,6 +18,7 @@ UNUSED_MODULES = [
     "PySide6.QtTest",
     "PySide6.QtUiTools",
     "_distutils_hack",
+    "cryptography",
     "curses",
     "fsspec.conftest",
     "fsspec.implementations",
