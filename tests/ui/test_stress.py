@@ -117,8 +117,9 @@ class Monkey:
                 lambda: folder.rename(self.photos / f"class {number}"),
             ]
         )()
-        self.ledger.note(self.user.window)
-        expected = self.ledger.work_at(self.photos)
+        expected = self.ledger.note(self.user.window)
+        if self.user.session.data.card.location.where != str(self.photos):
+            expected = self.ledger.work_at(self.photos)
         self.user.drop(self.photos, wait=False)
         self.user.until(lambda: not self.user.session.data.loading.busy)
         if expected:
