@@ -1,0 +1,186 @@
+"""Running a student's file in a child process, within limits of time, output and memory."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+import numpy as np
+
+from linviz.files.safety import cause
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Report, silent
+from linviz.review import worker
+from linviz.review.failures import CodeError, StoppedError, raised
+
+WORKER_FLAG = "--review-worker"
+"""The packaged app has no Python to start, so it starts itself with this flag."""
+LOAD_SECONDS = 20.0
+CALL_SECONDS = 5.0
+MOST_PRINTED = 2 << 20
+"""Bytes, in one call."""
+_KEPT_PRINTED = 4_000
+
+
+@dataclass(frozen=True)
+class Script:
+    """A file as it was when it was read, and the Python to run it with. None is linviz's own."""
+
+    path: Path
+    source: bytes
+    python: str | None = None
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    owner: str = ""
+    """The class, if it is a method."""
+    least: int = 0
+    most: int = 0
+    """How many arguments a plain function needs, and takes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reply:
+    result: Any
+    """An array of floats, None, a pair of those, or the name of any other type."""
+    changed: list[int]
+    """The positions of the arguments that the call changed."""
+    seconds: float
+
+
+def _command(python: str | None) -> tuple[list[str], dict[str, str]]:
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg"}
+    frozen = getattr(sys, "frozen", False)
+    if frozen and not python:
+        return [sys.executable, WORKER_FLAG], environment
+    if frozen:  # Another Python must not load the packaged app's libraries.
+        environment["LD_LIBRARY_PATH"] = environment.get("LD_LIBRARY_PATH_ORIG", "")
+    script = str(Path(__file__).with_name("worker.py"))
+    return [python or sys.executable, "-B", script], environment
+
+
+class Child:
+    """After a crash or a limit, the next call starts a new process. Only `kill` is thread-safe."""
+
+    def __init__(self, script: Script, report: Report = silent) -> None:
+        self.script, self._report = script, report
+        self._process: subprocess.Popen[bytes] | None = None
+        self._printed, self._printed_now = bytearray(), 0
+        self._killed = False
+        self._threads = ThreadPoolExecutor(2, "linviz")
+        self._folder = tempfile.TemporaryDirectory(prefix="linviz-", ignore_cleanup_errors=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+        self._threads.shutdown(wait=False)
+        self._folder.cleanup()
+
+    @property
+    def printed(self) -> str:
+        """The beginning of what the code has printed."""
+        return self._printed.decode(errors="replace")
+
+    def load(self) -> list[Function]:
+        self._stop()
+        command, environment = _command(self.script.python)
+        try:
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=self._folder.name,  # Whatever the code writes does not land beside its file.
+                env=environment,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except OSError as error:
+            raise LinvizError(f"Cannot start {command[0]}: {cause(error)}.") from error
+        assert self._process.stderr is not None
+        threading.Thread(target=self._drain, args=(self._process.stderr,), daemon=True).start()
+        source = np.frombuffer(self.script.source, np.uint8)
+        request = {"do": "load", "path": str(self.script.path), "source": source}
+        try:
+            return [Function(**each) for each in self._exchange(request, LOAD_SECONDS)["functions"]]
+        except CodeError:
+            self._stop()
+            raise
+
+    def call(
+        self,
+        function: Function,
+        *arguments: Any,
+        trained_on: Sequence[Any] = (),
+        seconds: float | None = None,
+    ) -> Reply:
+        """Raises `CodeError` if the code raises, and `StoppedError` if its process ends."""
+        if self._process is None:
+            self.load()
+        request = {"do": "call", "name": function.name, "owner": function.owner}
+        given = {"arguments": arguments, "trained_on": trained_on}
+        return Reply(**self._exchange(request | given, seconds or CALL_SECONDS))
+
+    def kill(self) -> None:
+        """Ends the call that is under way, and every later one."""
+        self._killed = True
+
+    def _exchange(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+        process = self._process
+        assert process is not None
+
+        def talk() -> Any:
+            assert process.stdin is not None and process.stdout is not None
+            worker.send(process.stdin, request)
+            return worker.receive(process.stdout)
+
+        self._printed_now, deadline = 0, time.monotonic() + seconds
+        future = self._threads.submit(talk)
+        while not wait([future], 0.02).done:
+            self._report(0, "")
+            if self._killed or self._printed_now > MOST_PRINTED or time.monotonic() > deadline:
+                self._stop()
+                flood = self._printed_now > MOST_PRINTED
+                raise StoppedError.flood() if flood else StoppedError.timeout(seconds)
+        if future.exception() or not isinstance(reply := future.result(), dict):
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+            self._stop()
+            raise StoppedError.crash(process.returncode, self.printed)
+        if "error" in reply:
+            raise raised(reply, self.script.source)
+        return reply
+
+    def _drain(self, stream: IO[bytes]) -> None:
+        with stream:
+            while chunk := os.read(stream.fileno(), 1 << 16):
+                self._printed_now += len(chunk)
+                self._printed += chunk[: _KEPT_PRINTED - len(self._printed)]
+
+    def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process is None:
+            return
+        with suppress(OSError):
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)  # With any processes that it has started.
+        process.wait()
+        for stream in (process.stdin, process.stdout):
+            with suppress(OSError):
+                assert stream is not None
+                stream.close()

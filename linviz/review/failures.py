@@ -1,0 +1,63 @@
+"""Why a student's code gave no result, in words."""
+
+import signal
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from linviz.learn.base.errors import LinvizError
+
+
+class CodeError(LinvizError):
+    def __init__(
+        self, kind: str, text: str, exception: str = "", lines: Sequence[int] = ()
+    ) -> None:
+        super().__init__(text)
+        self.kind, self.exception = kind, exception
+        self.lines = list(lines)
+        """The student's lines that were being run, the outermost first."""
+
+
+class StoppedError(CodeError):
+    """The process has ended. Calling the same function again would only end the next one."""
+
+    @classmethod
+    def timeout(cls, seconds: float) -> Self:
+        text = f"It was stopped after {seconds:g} seconds. Is there a loop that never ends?"
+        return cls("timeout", text)
+
+    @classmethod
+    def flood(cls) -> Self:
+        return cls("output", "It was stopped for printing megabytes. Is there a print in a loop?")
+
+    @classmethod
+    def crash(cls, status: int | None, printed: str) -> Self:
+        names = {-number.value: number.name for number in signal.Signals}
+        how = names.get(status or 0, f"exit status {status}")
+        last = printed.strip().splitlines()[-1:]
+        said = f" The last that it printed was: {last[0][:200]}" if last else ""
+        return cls("crash", f"Python itself ended while running it ({how}).{said}")
+
+
+def raised(failure: Mapping[str, Any], source: bytes) -> CodeError:
+    """An exception in the child, with the student's own line."""
+    exception, message = failure["error"], failure["message"].strip()
+    lines, text = [line for line in failure["lines"] if line], source.splitlines()
+    where = ""
+    if lines and lines[-1] <= len(text):
+        where = f"\nLine {lines[-1]}: {text[lines[-1] - 1].decode(errors='replace').strip()[:200]}"
+    kind, words = "exception", f"It raises {exception}" + (f": {message}" if message else ".")
+    if exception == "ModuleNotFoundError":
+        kind = "missing_module"
+        words = (
+            f"It needs the module {failure['module']}, which this Python lacks. "
+            "Choose the Python that you use for the assignment."
+        )
+    elif exception in ("SyntaxError", "IndentationError", "TabError"):
+        kind, words = "syntax", f"Python 3 cannot read the file: {message}"
+    elif exception == "SystemExit":
+        kind, words = "exit", "It calls exit, which ends the program instead of returning."
+    elif exception == "AsksForInputError":
+        kind, words = "input", "It calls input(), and nobody can type an answer here."
+    elif exception.endswith("MemoryError"):
+        kind, words = "memory", "It asks for more memory than the review allows."
+    return CodeError(kind, words + where, exception, lines)

@@ -1,0 +1,94 @@
+"""Finding the assignment's functions in a file, and judging each."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from linviz.files.safety import BadFileError, reading
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Report, silent
+from linviz.review.child import Child, Function, Script
+from linviz.review.failures import CodeError
+from linviz.review.knn import judge_distances, judge_labels
+from linviz.review.losses.judge import compare_twins, judge_loss, loss_named
+from linviz.review.verdicts import FunctionReview
+
+LARGEST_FILE = 1 << 20
+_JUDGES: dict[str, Callable[[Child, FunctionReview], None]] = {
+    "loss": judge_loss,
+    "distances": judge_distances,
+    "labels": judge_labels,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    script: Script
+    functions: list[FunctionReview]
+    printed: str
+    """The beginning of what the code printed."""
+
+
+def read_script(path: Path, python: str | None = None) -> Script:
+    """Reads the file, and runs nothing."""
+    with reading(path):
+        if path.suffix.lower() != ".py":
+            hint = ". Choose the .py file that it imports" * (path.suffix.lower() == ".ipynb")
+            raise BadFileError(f"it is not a Python file{hint}")
+        if path.stat().st_size > LARGEST_FILE or not path.is_file():
+            raise BadFileError(f"it is not a file of at most {LARGEST_FILE >> 20} MiB")
+        source = path.read_bytes()
+    if python:
+        found = shutil.which(os.path.expanduser(python))
+        if found is None:
+            raise LinvizError(f"There is no Python at {python}.")
+        python = os.path.abspath(found)
+    return Script(path.absolute(), source, python)
+
+
+def review_file(script: Script, report: Report = silent) -> Review:
+    """Runs the file, with the user's rights."""
+    with Child(script, report) as child:
+        try:
+            reviews = [FunctionReview(f, topic) for f in child.load() if (topic := _topic(f))]
+        except CodeError as error:
+            return Review(script, _unloadable(script, error), child.printed)
+        if not reviews:
+            raise LinvizError(
+                f"{script.path.name} has none of the functions that linviz reviews: a softmax or "
+                "SVM loss such as softmax_loss_naive(W, X, y, reg) or svm_loss(x, y), "
+                "or the class KNearestNeighbor."
+            )
+        for done, review in enumerate(reviews):
+            report(done / len(reviews), f"Reviewing {review.name}")
+            try:
+                _JUDGES[review.topic](child, review)
+            except CodeError as error:
+                review.add_failure(error)
+        compare_twins(child, reviews)
+        return Review(script, reviews, child.printed)
+
+
+def _topic(function: Function) -> str:
+    name = function.name.lower()
+    if name.startswith("_"):
+        return ""
+    if function.owner:
+        is_distances = name.startswith("compute_distances")
+        return "distances" if is_distances else "labels" if name == "predict_labels" else ""
+    takes = function.least <= 4 <= function.most or function.least <= 2 <= function.most
+    return "loss" if takes and loss_named(name) else ""
+
+
+def _unloadable(script: Script, error: CodeError) -> list[FunctionReview]:
+    """The error, under the name of each function that would have been reviewed."""
+    names = dict.fromkeys(re.findall(r"def\s+(\w+)", script.source.decode(errors="replace")))
+    guesses = (Function(name, owner, 2, 4) for name in names for owner in ("", "a class"))
+    reviews = [FunctionReview(f, topic) for f in guesses if (topic := _topic(f))]
+    reviews = reviews or [FunctionReview(Function(script.path.name), "loss")]
+    for review in reviews:
+        review.add(error.kind, str(error), "error")
+    return reviews
