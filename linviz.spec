@@ -16,7 +16,10 @@ from tools import contents, icons, notices  # noqa: E402
 analysis = Analysis(
     [str(ROOT / "linviz" / "__main__.py")],
     pathex=[str(ROOT)],
-    datas=[(str(ROOT / "resources"), "linviz/resources")],
+    datas=[
+        (str(ROOT / "resources"), "linviz/resources"),
+        (str(ROOT / "linviz" / "review" / "worker.py"), "linviz/review"),  # For another Python.
+    ],
     excludes=contents.UNUSED_MODULES,
 )
 if sys.platform == "linux":

@@ -9,6 +9,12 @@ if TYPE_CHECKING:
 
 
 def main(arguments: "Sequence[str] | None" = None) -> int:
+    import sys
+
+    if sys.argv[1:] == ["--review-worker"] and arguments is None:  # See `review.child`.
+        from linviz.review import worker
+
+        return worker.main()
     try:
         from linviz.cli.interrupts import exit_on_interrupt
 

@@ -85,6 +85,9 @@ class Child:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._stop()
         self._threads.shutdown(wait=False)
         self._folder.cleanup()

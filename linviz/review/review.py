@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.errors import LinvizError
@@ -70,6 +71,19 @@ def review_file(script: Script, report: Report = silent) -> Review:
                 review.add_failure(error)
         compare_twins(child, reviews)
         return Review(script, reviews, child.printed)
+
+
+def as_fields(review: Review) -> dict[str, Any]:
+    """As `linviz review --json` prints it."""
+    functions = [
+        {
+            "name": function.name,
+            "verdict": function.verdict,
+            "findings": [{"kind": f.kind, "text": f.text} for f in function.findings],
+        }
+        for function in review.functions
+    ]
+    return {"functions": functions}
 
 
 def _topic(function: Function) -> str:

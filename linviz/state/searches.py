@@ -113,7 +113,7 @@ class Searches(QObject):
             return
         settings = self.grid.settings(row, column)
         for number, run in training.runs.items():
-            if run.settings == settings and run.fits(problem) and run.outcome:
+            if run.settings == settings and run.fits(problem) and run.outcome and not run.code:
                 training.choose(number)
                 return
         training.train_now(settings, FULL_SPEED)

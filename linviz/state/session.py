@@ -15,6 +15,7 @@ from linviz.state.browser import BrowserState
 from linviz.state.data import DataState
 from linviz.state.explain import ExplainState
 from linviz.state.jobs import JobSlot
+from linviz.state.my_code import MyCode
 from linviz.state.plane import PlaneState
 from linviz.state.predictions import LivePredictions
 from linviz.state.query import QueryState
@@ -50,6 +51,7 @@ class Session(QObject):
         self.results = Results(self, data, board, training)
         self.requests = Requests(self, data, board, self.experiment)
         self.requests.fulfilled.connect(training.show_fitting_run)
+        self.my_code = MyCode(self, data, training)
         self.plane = PlaneState(self)
         self.importing, self.exporting = JobSlot(self), JobSlot(self)
         data.about_to_change.connect(self.importing.cancel)
@@ -131,6 +133,7 @@ class Session(QObject):
     def close(self) -> None:
         """Stop every thread and wait for it. An export that is under way is finished first."""
         self.requests.waiting.clear()
+        self.my_code.close()
         self.training.stop()
         self.plane.set_running(False)
         self.exporting.finish()

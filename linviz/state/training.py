@@ -13,9 +13,11 @@ from linviz.learn.base.errors import LinvizError
 from linviz.learn.evaluate.predictions import Trained
 from linviz.learn.evaluate.scoreboard import Result
 from linviz.learn.runs.defaults import Plan, make_plan
+from linviz.learn.runs.history import History
 from linviz.learn.runs.run import Run, new_run
 from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import first_model
+from linviz.review.training import StudentObjective
 from linviz.state.data import DataState
 from linviz.state.jobs import report_error
 from linviz.state.scoreboard import ScoreboardState
@@ -61,6 +63,7 @@ class TrainingState(QObject):
         self._last_number = 0
         self._trainer: Trainer | None = None
         self._live: int | None = None
+        self._student: StudentObjective | None = None
         data.about_to_change.connect(self.stop)
         data.changed.connect(self._follow_data)
 
@@ -153,6 +156,23 @@ class TrainingState(QObject):
         if self._trainer:
             self._trainer.set_speed(speed)
 
+    def train_with(self, student: StudentObjective, settings: Settings, name: str) -> bool:
+        """Start a run that a student's function drives. False if it cannot start."""
+        self.stop()
+        self.set_settings(settings)
+        if self.untrained is None:
+            student.close()
+            self.failed.emit(LinvizError(self.obstacle))
+            return False
+        run = replace(self.untrained.run, name=name, code=student.name, history=History())
+        trainer = self._start(run, student)
+        if trainer:
+            trainer.set_running(True)
+            self._show(self._live)
+        else:
+            student.close()
+        return trainer is not None
+
     def reset(self) -> None:
         """Back to untrained weights. A run under way is dropped; finished ones stay in the list."""
         if self._live is not None:
@@ -166,7 +186,13 @@ class TrainingState(QObject):
         if trainer is None or number is None:
             return
         trainer.stop()
+        student, self._student = self._student, None
+        error = trainer.error  # A later one only tells of the interruption.
+        if student:
+            student.interrupt()
         trainer.wait()  # For one step at most.
+        if student:
+            student.close()
         self._trainer = self._live = None
         run = self.runs[number]
         run.history.extend(trainer.take())
@@ -177,13 +203,13 @@ class TrainingState(QObject):
         elif run.outcome == "diverged" and problem:
             advice = divergence_advice(problem, run)
             run.note = f"{advice} The last finite weights are kept."
-        if trainer.error:
-            report_error(trainer.error, self.failed.emit)
+        if error := error if student else trainer.error:
+            report_error(error, self.failed.emit)
         self.runs_changed.emit()
         self.model_changed.emit()
         self.edited.emit()
 
-    def add(self, run: Run) -> int:
+    def add(self, run: Run, show: bool = True) -> int:
         if len(self.runs) >= MAX_RUNS:
             raise LinvizError(f"An experiment holds {MAX_RUNS} runs at most. Delete some first.")
         self._last_number += 1
@@ -191,7 +217,7 @@ class TrainingState(QObject):
             run.name += f" ({self._last_number})"
         self.runs[self._last_number] = run
         self._scoreboard.note_used()
-        self._show(self._last_number)
+        self._show(self._last_number) if show else self.runs_changed.emit()
         self.edited.emit()
         return self._last_number
 
@@ -258,7 +284,8 @@ class TrainingState(QObject):
         problem = self._data.problem
         for number in (self.current, self._live):
             run = self.runs.get(number or 0)
-            if run and problem and run.settings == self.settings and run.can_continue(problem):
+            able = run and problem and (number == self._live or run.can_continue(problem))
+            if able and run and run.settings == self.settings:
                 return number
         return None
 
@@ -291,15 +318,27 @@ class TrainingState(QObject):
         if problem is None or (number is not None and number == self._live):
             return self._trainer
         self.stop()
-        if number is None:
-            try:
-                number = self.add(new_run(problem, self.settings))
-            except LinvizError as error:
-                self.failed.emit(error)
-                return None
-            self._scoreboard.note_choice()
-        self._live, run = number, self.runs[number]
-        snapshots = run.snapshots(problem)
+        if number is not None:
+            return self._drive(number, None)
+        if self.untrained is None:
+            self.failed.emit(LinvizError(self.obstacle))
+            return None
+        return self._start(new_run(problem, self.settings), None)
+
+    def _start(self, run: Run, student: StudentObjective | None) -> Trainer | None:
+        try:
+            number = self.add(run)
+        except LinvizError as error:
+            self.failed.emit(error)
+            return None
+        self._scoreboard.note_choice()
+        return self._drive(number, student)
+
+    def _drive(self, number: int, student: StudentObjective | None) -> Trainer:
+        problem, run = self._data.problem, self.runs[number]
+        assert problem is not None
+        self._live, self._student = number, student
+        snapshots = run.snapshots(problem, student) if student else run.snapshots(problem)
         new = run.history.latest is None
         self._trainer = Trainer(self, snapshots, run.plan.steps, self.speed, new)
         self._trainer.progressed.connect(self._collect)

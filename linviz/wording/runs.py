@@ -12,6 +12,11 @@ from linviz.learn.runs.settings import Settings
 def divergence_advice(problem: Problem, run: Run) -> str:
     """Why a run blew up, and what to change."""
     settings, plan = run.settings, run.plan
+    if run.code:
+        return (
+            f"Diverged at step {run.history.timeline[-1].step:,}, with {run.code}. If linviz's own "
+            "run with the same settings does not, see what the review under My code says."
+        )
     safe = make_plan(problem, replace(settings, lr=None)).lr
     if plan.lr * plan.reg > 1 + settings.momentum:
         cause = (

@@ -44,6 +44,7 @@ def run_facts(run: Run) -> Facts:
         "note": run.note,
         "seconds": run.history.seconds,
         "predates_data": run.predates_data,
+        "code": run.code,
     }
 
 
@@ -95,6 +96,7 @@ def run_from(facts: Facts, arrays: Arrays) -> Run:
         _history(facts, arrays, settings, plan, shapes),
         fields.text(facts, "note"),
         fields.flag(facts, "predates_data"),
+        fields.text({"code": ""} | facts, "code"),
     )
 
 

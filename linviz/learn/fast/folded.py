@@ -29,7 +29,11 @@ class FoldedBatch:
     def __init__(self, raw: Bytes, scaler: Scaler) -> None:
         strips = raw.reshape(len(raw), -1, _strip_width(raw.shape[1]))
         self._strips = strips.swapaxes(0, 1).astype(np.float32, order="C")
-        self._scaler = scaler
+        self._raw, self._scaler = raw, scaler
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Floats:
+        """X itself, for code that does more than multiply it."""
+        return self._scaler.apply(self._raw)
 
     def __matmul__(self, right: Floats) -> Floats:
         """X @ right, for D × C weights."""

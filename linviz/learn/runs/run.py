@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from linviz.learn import sgd
 from linviz.learn.base.arrays import Floats, Ints
 from linviz.learn.base.model import Model
 from linviz.learn.base.work import Report, one_blas_thread, silent
@@ -19,7 +20,7 @@ from linviz.learn.preprocess import Scaler
 from linviz.learn.runs.defaults import Plan, make_plan
 from linviz.learn.runs.history import History, checkpoints
 from linviz.learn.runs.settings import Settings
-from linviz.learn.runs.training import Snapshot, train
+from linviz.learn.runs.training import ObjectiveFunction, Snapshot, train
 
 
 @dataclass(eq=False)
@@ -36,6 +37,8 @@ class Run:
     """Why it diverged, or how imported weights were read."""
     predates_data: bool = False
     """Whether the images have changed since it was trained."""
+    code: str = ""
+    """The student's function that gave its loss and gradient, if it was not linviz's own."""
 
     @property
     def outcome(self) -> str:
@@ -59,12 +62,14 @@ class Run:
         )
 
     def can_continue(self, problem: Problem) -> bool:
-        return not self.outcome and not self.predates_data and self.fits(problem)
+        return not (self.outcome or self.predates_data or self.code) and self.fits(problem)
 
     def scores(self, model: Model, problem: Problem, rows: Ints) -> Floats:
         return scores_of(model, self.scaler, problem.vectors, rows)
 
-    def snapshots(self, problem: Problem) -> Iterator[Snapshot]:
+    def snapshots(
+        self, problem: Problem, objective: ObjectiveFunction = sgd.objective
+    ) -> Iterator[Snapshot]:
         """Trains the run from where it stands. The caller records each snapshot in `history`."""
         if self.history.latest and self.history.latest.velocity is None:
             # Format version 1 kept no momentum. The seed leads through the same steps again.
@@ -73,7 +78,7 @@ class Run:
         model_bytes = 4 * sum(math.prod(shape) for shape in shapes.values())
         kept, history = checkpoints(self.plan.steps, model_bytes), self.history
         objectives = np.add(history.batch_losses, history.penalties).tolist()
-        return train(problem, self.settings, self.plan, kept, history.latest, objectives)
+        return train(problem, self.settings, self.plan, kept, history.latest, objectives, objective)
 
 
 def new_run(problem: Problem, settings: Settings) -> Run:

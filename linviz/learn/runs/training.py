@@ -1,7 +1,7 @@
 """The training loop, as a generator of snapshots that never change afterwards."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, takewhile
@@ -10,7 +10,7 @@ import numpy as np
 
 from linviz.learn import sgd
 from linviz.learn.base.arrays import Ints, evenly
-from linviz.learn.base.model import Model, Parameters
+from linviz.learn.base.model import Inputs, Model, Parameters
 from linviz.learn.data.problem import Problem
 from linviz.learn.fast.folded import FoldedBatch, scores_of
 from linviz.learn.linear import predict
@@ -25,6 +25,9 @@ TRAIN_SAMPLE = 1_000
 _BLOWN_UP = 100
 """An objective this many times its starting value, for `_PATIENCE` steps, has diverged."""
 _PATIENCE = 5
+
+ObjectiveFunction = Callable[[Model, Inputs, Ints, Loss, float], sgd.Objective]
+"""`sgd.objective`, or a student's code in its place."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,11 @@ def _batches_from(
 
 
 def _descend(
-    problem: Problem, settings: Settings, plan: Plan, start: Snapshot | None
+    problem: Problem,
+    settings: Settings,
+    plan: Plan,
+    start: Snapshot | None,
+    compute: ObjectiveFunction,
 ) -> Iterator[Snapshot]:
     random = np.random.RandomState(settings.seed)
     scaler, loss = problem.scaler(settings.preprocessing), settings.loss_function
@@ -92,7 +99,7 @@ def _descend(
         rows = next(batches)
         X, y = FoldedBatch(problem.vectors[rows], scaler), problem.labels[rows]
         with np.errstate(all="ignore"):  # `train` notices an overflow in the loss.
-            objective = sgd.objective(model, X, y, loss, plan.reg)
+            objective = compute(model, X, y, loss, plan.reg)
             direction = sgd.with_momentum(objective.gradients, velocity, settings.momentum)
             updated = sgd.step(model, direction, learning_rate(settings, plan, step))
         yield Snapshot(step, model, objective.data_loss, objective.penalty, velocity=velocity)
@@ -121,6 +128,7 @@ def train(
     checkpoints: Collection[int] = (),
     after: Snapshot | None = None,
     objectives: Sequence[float] = (),
+    objective: ObjectiveFunction = sgd.objective,
 ) -> Iterator[Snapshot]:
     """One snapshot a step. Those at `checkpoints`, and the last, carry an evaluation.
 
@@ -130,7 +138,8 @@ def train(
     measure = partial(
         evaluate, problem, problem.scaler(settings.preprocessing), settings.loss_function
     )
-    snapshots = islice(_descend(problem, settings, plan, after), int(after is not None), None)
+    steps = _descend(problem, settings, plan, after, objective)
+    snapshots = islice(steps, int(after is not None), None)
     current, outcome = next(snapshots), "finished"
     objectives = [*objectives, current.batch_loss + current.penalty]
     ceiling = _BLOWN_UP * max(objectives[0], 1.0)

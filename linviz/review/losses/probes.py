@@ -71,10 +71,12 @@ def call_loss(
     def laid_out(array: Floats, transposed: bool) -> Floats:
         return array.T if transposed else array
 
-    arguments: tuple[Any, ...] = laid_out(probe.scores, form.images_last), probe.y
+    arguments: tuple[Any, ...]
     if form.takes_weights:
         W, X = laid_out(probe.W, form.classes_first), laid_out(probe.X, form.images_last)
         arguments = W, X, probe.y, probe.reg
+    else:
+        arguments = laid_out(probe.scores, form.images_last), probe.y
     reply = child.call(function, *arguments, seconds=seconds)
     loss, gradient = reply.result if isinstance(reply.result, list) else (reply.result, None)
     if isinstance(loss, np.ndarray) and loss.size == 1:

@@ -11,6 +11,7 @@ from linviz.ui.app.workbench import Workbench
 class Benches(QStackedWidget):
     export_wanted = Signal(object)
     """The export button of this pane was pressed, on either workbench."""
+    file_wanted = Signal(str)
     tour_started = Signal()
     layout_reset = Signal()
 
@@ -48,6 +49,7 @@ class Benches(QStackedWidget):
 
     def _show(self, bench: Workbench) -> None:
         bench.export_wanted.connect(self.export_wanted)
+        bench.file_wanted.connect(self.file_wanted)
         self.undo.addStack(bench.undo)
         self.undo.setActiveStack(bench.undo)
         self.setCurrentIndex(self.addWidget(bench))

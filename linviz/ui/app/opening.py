@@ -49,7 +49,10 @@ class Opener(QObject):
         WeightsNotice(window, session, notices)
 
     def open(self, place: str | Path | None) -> None:
-        if place:
+        if place and Path(place).suffix.lower() in (".py", ".ipynb"):
+            words = "Code never runs by being opened or dropped. Choose it under My code."
+            self._session.failed.emit(LinvizError(words))
+        elif place:
             self._documents.open(str(place))
 
     def open_file(self) -> None:

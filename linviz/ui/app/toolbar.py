@@ -19,6 +19,7 @@ WORKSPACES = {
     "explain": ("Explain", "One image's way from its pixels to the loss and the gradient."),
     "validate": ("Validate", "Choose settings on held-out images, then score the test set once."),
     "plane": ("2D plane", "Both classifiers on points that you can move."),
+    "code": ("My code", "Review your own loss, gradient or kNN, and train with it."),
 }
 BROWSE = "…"
 

@@ -13,6 +13,7 @@ from linviz.state.session import Session
 from linviz.ui.app import menus
 from linviz.ui.app.appearance import Appearance
 from linviz.ui.app.benches import Benches
+from linviz.ui.app.choosing_code import choose_for_review
 from linviz.ui.app.dialogs import FilePicker
 from linviz.ui.app.exporting import Exporter
 from linviz.ui.app.notices import Offer
@@ -44,6 +45,7 @@ class Window(QMainWindow):
         self.setMinimumSize(800, 520)
         self._build_menus()
         self.benches.export_wanted.connect(self.exporter.offer)
+        self.benches.file_wanted.connect(self._choose_for_review)
         self.benches.tour_started.connect(self._dismiss_welcome)
         self.benches.layout_reset.connect(self._reset_size)
         self.own.toolbar.data_wanted.connect(self.opener.pick)
@@ -74,6 +76,9 @@ class Window(QMainWindow):
         menus.fill_view_menu(add("&View"), benches, self.appearance)
         menus.fill_train_menu(add("&Train"), benches)
         menus.fill_help_menu(add("&Help"), benches)
+
+    def _choose_for_review(self, kind: str) -> None:
+        choose_for_review(self.picker, self.bench.session, kind)
 
     def _reset_size(self) -> None:
         if not (self.isMaximized() or self.isFullScreen()):

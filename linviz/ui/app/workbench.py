@@ -25,6 +25,8 @@ def _build(name: str, session: Session) -> QWidget:
         from linviz.ui.workspaces.explain import build
     elif name == "validate":
         from linviz.ui.workspaces.validate import build
+    elif name == "code":
+        from linviz.ui.workspaces.my_code import build
     elif name == "plane":
         from linviz.ui.workspaces.plane import build
     else:
@@ -34,6 +36,7 @@ def _build(name: str, session: Session) -> QWidget:
 
 class Workbench(QWidget):
     export_wanted = Signal(object)
+    file_wanted = Signal(str)
 
     def __init__(self, session: Session, shares: dict[str, list[int]]) -> None:
         super().__init__()
@@ -57,6 +60,8 @@ class Workbench(QWidget):
         self.setLayout(column(self.toolbar, (self.body, 1), self.status, gap=0))
         session.training.runs_changed.connect(self._report_divergence)
         session.requests.changed.connect(self._ask_about_exposure)
+        for signal in (session.my_code.training_started, self.toolbar.train.clicked):
+            signal.connect(self._leave_my_code)
         self._exposing: object = None
         self._reported: Run | None = None
         self._connect_panes(self)
@@ -73,7 +78,7 @@ class Workbench(QWidget):
         if name != "plane":
             self.session.plane.set_running(False)
         self.workspace = name
-        self.browser.setVisible(name != "plane")
+        self.browser.setVisible(name not in ("plane", "code"))
         self.model.setVisible(name in ("explore", "validate"))
         self._stack.setCurrentWidget(self._workspaces[name])
         self._keep_browser_width()
@@ -144,6 +149,11 @@ class Workbench(QWidget):
             split.use(split.default_shares)
         self._keep_browser_width()
 
+    def _leave_my_code(self) -> None:
+        """A run is watched in Explore."""
+        if self.workspace == "code":
+            self.show_workspace("explore")
+
     def _ask_about_exposure(self) -> None:
         requests = self.session.requests
         if requests.exposing is not self._exposing:
@@ -174,6 +184,7 @@ class Workbench(QWidget):
             pane.enlarge_wanted.connect(self.toggle_enlarged)
             pane.reordered.connect(self.order_tabs)
             pane.export_wanted.connect(self.export_wanted)
+            pane.file_wanted.connect(self.file_wanted)
         for split in part.findChildren(Splitter):
             stored = self._shares.get(split.objectName())
             if isinstance(stored, list):

@@ -1,0 +1,26 @@
+"""`linviz review`: the verdict on each function of a student's file."""
+
+import os
+import textwrap
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from linviz.learn.base.work import Report
+from linviz.review.review import as_fields, read_script, review_file
+
+
+def review(options: Namespace, report: Report) -> tuple[dict[str, Any], str]:
+    found = review_file(read_script(Path(os.path.expanduser(options.file)), options.python), report)
+    lines = []
+    for function in found.functions:
+        lines.append(f"{function.name}: {function.verdict}")
+        texts = [function.summary] * (function.verdict == "right")
+        texts += [("Note: " * (f.verdict == "right")) + f.text for f in function.findings]
+        for text in texts:
+            for at, part in enumerate(text.split("\n")):
+                indents = "    " if at else "  - ", "    "
+                lines += textwrap.wrap(
+                    part, 96, initial_indent=indents[0], subsequent_indent=indents[1]
+                )
+    return as_fields(found), "\n".join(lines)

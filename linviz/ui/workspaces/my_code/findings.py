@@ -1,0 +1,64 @@
+"""The verdict on the selected function, and each thing that was found."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QPlainTextEdit
+
+from linviz.state.session import Session
+from linviz.ui.widgets.controls import button, described, label, set_role
+from linviz.ui.widgets.layouts import column, group, scrolling
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.my_code.marks import VERDICT_MARKS
+
+_WELCOME = (
+    "What is wrong with my code? Choose your softmax.py, linear_svm.py, layers.py or "
+    "k_nearest_neighbor.py, just as it is. linviz runs each function on small inputs, and says "
+    "where it goes wrong, without giving the solution away.\n\n"
+    "No assignment? New starter writes a file of empty functions."
+)
+
+
+class FindingsPane(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Review")
+        self.verdict = label(role="title", wrap=True)
+        self.lines: list[QLabel] = []
+        self._list = column(gap=7)
+        self.printed = described(
+            QPlainTextEdit(readOnly=True), "Printed", "What your code printed."
+        )
+        tip = "Show or hide the beginning of what your code printed."
+        self.show_printed = button("What it printed", tip, self.invalidate)
+        self.show_printed.setCheckable(True)
+        body = scrolling(group(column(self.verdict, self._list, None, gap=7)))
+        self.build([self.show_printed], (body, 1), (self.printed, 1))
+        self.watch(session.my_code.changed, session.my_code.reviewing.changed)
+
+    def refresh(self) -> None:
+        code, function = self.session.my_code, self.session.my_code.selected
+        printed = code.review.printed if code.review else ""
+        self.show_printed.setVisible(bool(printed))
+        self.printed.setVisible(bool(printed) and self.show_printed.isChecked())
+        if printed != self.printed.toPlainText():
+            self.printed.setPlainText(printed)
+        self.subtitle.say("reviewing…" if code.reviewing.busy else "")
+        self.verdict.setVisible(function is not None)
+        if function is None:
+            waiting = "Running your file…" if code.reviewing.busy else "The review was cancelled."
+            self._show_lines([code.error or (waiting if code.path else _WELCOME)])
+            return
+        mark, tone = VERDICT_MARKS[function.verdict]
+        set_role(self.verdict, tone).setText(f"{mark} {function.name}: {function.verdict}")
+        summary = [function.summary] if function.verdict == "right" else []
+        self._show_lines(
+            summary
+            + [("Note: " if f.verdict == "right" else "•  ") + f.text for f in function.findings]
+        )
+
+    def _show_lines(self, texts: list[str]) -> None:
+        while len(self.lines) < len(texts):
+            self.lines.append(label(wrap=True))
+            self.lines[-1].setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            self._list.addWidget(self.lines[-1])
+        for at, line in enumerate(self.lines):
+            line.setText(texts[at] if at < len(texts) else "")
+            line.setVisible(at < len(texts))
