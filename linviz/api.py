@@ -24,6 +24,7 @@ from linviz.learn.evaluate.validation import COURSE_KS
 from linviz.learn.losses import Softmax, Svm
 from linviz.learn.runs.run import Run
 from linviz.learn.runs.settings import Settings
+from linviz.review.review import as_fields, read_script, review_file
 from linviz.wording.weights import warning
 
 
@@ -217,6 +218,15 @@ def load_weights(
     if words := warning(reading):
         warnings.warn(words, stacklevel=2)
     return Model(loaded, run)
+
+
+def review_code(
+    path: str | os.PathLike[str], *, python: str | os.PathLike[str] | None = None
+) -> dict[str, Any]:
+    """Run a file of the assignment, and judge it, as `linviz review --json` prints it."""
+    file = Path(os.path.expanduser(plain.path_text("path", path)))
+    interpreter = None if python is None else plain.path_text("python", python)
+    return as_fields(review_file(read_script(file, interpreter)))
 
 
 def softmax_loss(scores: ArrayLike, labels: ArrayLike) -> Floats:

@@ -18,6 +18,7 @@ _SUMMARIES = {
     "train": "train and score a linear classifier",
     "cv": "choose k and the metric by cross-validation",
     "weights": "score weights that were trained elsewhere",
+    "review": "run your own loss or kNN code, with your rights, and judge it",
     "convert": "write a data set and its split as one npz file",
     "check": "test this installation in the real window",
 }
@@ -89,6 +90,9 @@ def _command_parser(command: str) -> _Parser:
     add = parser.add_argument
     if command == "check":
         add("--screenshot", metavar="FILE", help="save a picture of the window")
+    elif command == "review":
+        add("file", metavar="FILE.py", help="such as softmax.py or k_nearest_neighbor.py")
+        add("--python", metavar="INTERPRETER", help="the Python to run it (default: linviz's own)")
     else:
         _add_data(parser)
     if command in ("knn", "train", "cv", "weights"):
