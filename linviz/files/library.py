@@ -10,6 +10,7 @@ import numpy as np
 from linviz.files import cache
 from linviz.files.places import resource
 from linviz.files.readers import read_dataset
+from linviz.files.readers.remembered import read_or_recall
 from linviz.files.remote.catalogue import BUNDLED, REMOTES, known_name
 from linviz.files.remote.download import download, download_folder, missing_files
 from linviz.learn.base.arrays import Bytes
@@ -87,7 +88,7 @@ def open_dataset(location: Location, report: Report = silent) -> Dataset:
     if location.where in REMOTES:
         return _open_remote(location.where, location.side, report)
     path = Path(location.where) if location.is_path else resource("data", f"{BUNDLED}.npz")
-    return read_dataset(path, location.side, report, location.reading)
+    return read_or_recall(path, location.side, report, location.reading)
 
 
 def encode_cached(representation: Representation, dataset: Dataset, report: Report) -> Bytes:

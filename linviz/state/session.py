@@ -125,7 +125,9 @@ class Session(QObject):
         name = source.name if isinstance(source, Path) else "pasted picture"
         if problem := self._require_problem("picture"):
             self.importing.start(
-                lambda _: read_picture(source, problem.dataset.shape),
+                lambda _: read_picture(
+                    source, problem.dataset.shape, problem.dataset.reading.scale
+                ),
                 lambda image: self.query.show_picture(name, image),
                 f"Reading {name}",
             )

@@ -81,6 +81,9 @@ def test_one_scale_for_the_whole_set(tmp_path, kind, dtype, peak, white):
     )
     assert np.abs(now.images[..., 0] - values * (255 / white)).max() <= 0.501
     assert np.array_equal(read_dataset(tmp_path).images, now.images)
+    assert (f"0–{white}," in now.reading.sentence) == (white != full)
+    query = picture.read_picture(encoded(values[3], kind), now.shape, now.reading.scale)
+    assert np.array_equal(query, now.images[3])
     if first:
         assert np.abs(first.images[..., 0] - values * (255 / full)).max() <= 0.501
         assert (first.fingerprint == now.fingerprint) == (white == full)

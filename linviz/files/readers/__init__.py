@@ -61,18 +61,23 @@ def _source_files(
 
 
 def read_dataset(
-    path: Path, side: int | None = None, report: Report = silent, choices: Reading | None = None
+    path: Path,
+    side: int | None = None,
+    report: Report = silent,
+    choices: Reading | None = None,
+    folder: FileListing | None = None,
 ) -> Dataset:
     """Read the data set at `path`, with its images cropped and scaled to `side` × `side`.
 
     If `side` is None, small images keep their size and large ones get `limits.DEFAULT_SIDE`.
+    `folder` holds the files of the folder at `path`, if the caller has already listed them.
     """
     if side is not None:
         require_number("The image size", side, limits.MIN_SIDE, limits.MAX_SIDE, whole=True)
     with reading(printable(str(path))), ExitStack() as stack:
         choices = choices or Reading()
         listing, (reader, recognized) = locate(
-            Path(os.path.abspath(path)), choices, stack, stage(report, 0, 0.2)
+            Path(os.path.abspath(path)), choices, stack, stage(report, 0, 0.2), folder
         )
         files, copies = recognized, list[Skipped]()
         if reader is not photos.READER:

@@ -130,11 +130,15 @@ def _locate_file(path: Path, choices: Reading, report: Report) -> tuple[FileList
 
 
 def locate(
-    path: Path, choices: Reading, stack: ExitStack, report: Report
+    path: Path,
+    choices: Reading,
+    stack: ExitStack,
+    report: Report,
+    folder: FileListing | None = None,
 ) -> tuple[FileListing, Match]:
     """Find the data set at `path`: all of its files, its reader, and the files for that reader."""
     if path.is_dir():
-        return _choose(list_folder(path, report), READERS, choices)
+        return _choose(folder or list_folder(path, report), READERS, choices)
     if path.stat().st_size == 0:
         raise BadFileError("it is empty")
     if path.name.lower().endswith(ARCHIVES):

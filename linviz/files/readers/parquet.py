@@ -16,7 +16,7 @@ from linviz.files.readers.arrays.names import part_in_path
 from linviz.files.readers.base import Contents, Reader, ReadOptions, needing
 from linviz.files.readers.label_columns import column_report, named_column
 from linviz.files.readers.listing import FileEntry, FileListing, without_part
-from linviz.files.readers.photo_decoding import decode_pictures
+from linviz.files.readers.photo_decoding import decode_set
 from linviz.files.readers.sentences import splits_sentence
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.work import Report, stage
@@ -165,7 +165,8 @@ def _read(
             skipped.append(Skipped(str(file), f"{unlabelled:,} of its pictures have no label"))
     if not rows:
         raise BadFileError(f"none of its pictures has a label in the column '{label}'")
-    images, outcomes = decode_pictures([row[0] for row in rows], options, stage(report, 0.2, 1))
+    decoded = decode_set([row[0] for row in rows], options, stage(report, 0.2, 1))
+    images, outcomes, scale = decoded.images, decoded.outcomes, decoded.scale
     skipped += [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
     good = [row for row, outcome in enumerate(outcomes) if isinstance(outcome, bytes)]
     if not good:
@@ -173,6 +174,7 @@ def _read(
     origin = np.array([rows[row][2] for row in good])
     splits = splits_sentence([(part, "") for part in set(origin.tolist())])
     report_of_columns = column_report(list(columns.labels), label, guessed)
+    sentence = f"{report_of_columns.sentence} {splits} {scale.sentence if scale else ''}".strip()
     return Contents(
         images if len(good) == len(images) else images[good],
         np.array([rows[row][1] for row in good]),
@@ -180,7 +182,7 @@ def _read(
         columns.labels[label],
         skipped=tuple(skipped),
         file_hashes=b"".join(outcome for outcome in outcomes if isinstance(outcome, bytes)),
-        reading=replace(report_of_columns, sentence=f"{report_of_columns.sentence} {splits}"),
+        reading=replace(report_of_columns, sentence=sentence, scale=scale),
     )
 
 

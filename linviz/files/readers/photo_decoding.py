@@ -189,10 +189,3 @@ def decode_set(photos: list[FileEntry], options: ReadOptions, report: Report) ->
     end = scale.white.to_bytes(2)
     outcomes = [o[:-2] + end if isinstance(o, bytes) else o for o in decoder.finish()]
     return DecodedSet(images, outcomes, scale)
-
-
-def decode_pictures(
-    photos: list[FileEntry], options: ReadOptions, report: Report
-) -> tuple[Bytes, list[bytes | Skipped]]:
-    decoded = decode_set(photos, options, report)
-    return decoded.images, decoded.outcomes

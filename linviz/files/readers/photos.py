@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from linviz.files.readers.layouts.finder import Finder
 from linviz.files.readers.layouts.pictures import Picture, is_picture
 from linviz.files.readers.layouts.top_folder import dataset_folder, labelled_set
 from linviz.files.readers.listing import FileEntry, FileListing
-from linviz.files.readers.photo_decoding import decode_pictures
+from linviz.files.readers.photo_decoding import decode_set
 from linviz.files.safety import BadFileError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Skipped
@@ -45,7 +46,10 @@ def _read(
             opened = sample_zips.unpacked(listing, stack)
             folders = "the folders" if opened is listing else "the zips"
             photos, skipped, how = sorting.sort_pictures(opened, options.reading, folders)
-        images, outcomes = decode_pictures([photo.entry for photo in photos], options, report)
+        decoded = decode_set([photo.entry for photo in photos], options, report)
+    images, outcomes = decoded.images, decoded.outcomes
+    if scale := decoded.scale:
+        how = replace(how, sentence=f"{how.sentence} {scale.sentence}", scale=scale)
     skipped += [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
     good = [row for row, outcome in enumerate(outcomes) if isinstance(outcome, bytes)]
     if not good:

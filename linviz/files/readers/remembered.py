@@ -113,7 +113,7 @@ def read_or_recall(path: Path, side: int | None, report: Report, choices: Readin
             return dataset
     is_quick = state and sum(entry.size for entry in listing.entries) < _QUICK_BYTES
     with collector_paused() if is_quick else nullcontext():
-        dataset = read_dataset(path, side, rest, choices)
+        dataset = read_dataset(path, side, rest, choices, listing)
         if state:
             _remember(key, listing, dataset)
     return dataset

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from linviz.learn.data.picture_scale import Scale
+
 ROLES = ("train", "validation", "test", "left out")
 RULES = 2
 
@@ -61,6 +63,8 @@ class ReadingReport:
     """Each one that could be chosen, with its title."""
     folders: tuple[Folder, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    scale: Scale | None = None
+    """How low-range pictures were stretched. A query picture like them is stretched too."""
 
     def open_doubts(self, reading: Reading) -> list[Doubt]:
         return [doubt for doubt in self.doubts if doubt.kind not in reading.accepted]
