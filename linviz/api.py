@@ -51,19 +51,29 @@ class Data:
 
 
 class Model:
-    """A trained linear classifier. `train` or `load_weights` makes one."""
+    """A trained linear classifier or network. `train` or `load_weights` makes one."""
 
     def __init__(self, loaded: headless.Loaded, run: Run) -> None:
         self._loaded, self._run, self._trained = loaded, run, final_state(run)
 
     @property
+    def parameters(self) -> dict[str, Floats]:
+        """W and b or, for a network, W1, b1, W2 and b2. Each matrix has a row for each output."""
+        return {name: values.copy() for name, values in self._trained.model.parameters.items()}
+
+    @property
     def weights(self) -> Floats:
         """W, of shape C × D."""
-        return self._trained.model.parameters["W"].copy()
+        return self._linear("W")
 
     @property
     def bias(self) -> Floats:
-        return self._trained.model.parameters["b"].copy()
+        return self._linear("b")
+
+    def _linear(self, name: str) -> Floats:
+        if name not in (parameters := self.parameters):
+            raise LinvizError(f"A network has no single {name}. Its arrays are in `parameters`.")
+        return parameters[name]
 
     @property
     def mean(self) -> Floats:
@@ -172,6 +182,8 @@ def cross_validate(
 def train(
     data: Data,
     *,
+    model: str = "linear",
+    hidden: int = 100,
     loss: str = "softmax",
     lr: float | None = None,
     reg: float | None = None,
@@ -186,13 +198,14 @@ def train(
     seed: int = 0,
     progress: Report = silent,
 ) -> Model:
-    """Train a linear classifier. None derives a value from the data. Divergence is an error."""
+    """Train a model. None derives a value from the data. Divergence is an error."""
     settings = Settings(
+        model=plain.word("model", model),
         loss=plain.word("loss", loss),
         preprocessing=plain.word("preprocessing", preprocessing),
         decay=plain.flag("decay", decay),
         **_numbers(lr=lr, reg=reg, epochs=epochs, steps=steps, batch=batch),
-        **_numbers(momentum=momentum, init=init, delta=delta, seed=seed),
+        **_numbers(momentum=momentum, init=init, delta=delta, seed=seed, hidden=hidden),
     )
     loaded = _loaded(data)
     return Model(loaded, headless.train(loaded, settings, plain.report(progress)))

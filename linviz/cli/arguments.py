@@ -8,6 +8,7 @@ from linviz.files.remote.catalogue import BUNDLED, REMOTES
 from linviz.learn.evaluate.validation import COURSE_KS
 from linviz.learn.registry.choices import METRICS, PREPROCESSINGS
 from linviz.learn.registry.losses import LOSSES
+from linviz.learn.registry.models import MODELS
 from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.learn.runs.inputs import CHANNEL_ORDERS, INPUTS
 from linviz.version import __version__
@@ -15,7 +16,7 @@ from linviz.version import __version__
 _SUMMARIES = {
     "info": "describe a data set and its split, or the runs in a .linviz file",
     "knn": "score k nearest neighbours",
-    "train": "train and score a linear classifier",
+    "train": "train and score a linear classifier or a two-layer network",
     "cv": "choose k and the metric by cross-validation",
     "weights": "score weights that were trained elsewhere",
     "review": "run your own loss or kNN code, with your rights, and judge it",
@@ -69,10 +70,14 @@ def _add_data(parser: _Parser) -> None:
 def _add_training(parser: _Parser) -> None:
     add = parser.add_argument
     derived = "(default: derived from the data)"
+    add("--model", type=str.lower, choices=MODELS, default="linear", help="(default: linear)")
+    add("--hidden", type=int, metavar="N", help="the network's units, 2 to 500 (default: 100)")
     add("--loss", type=str.lower, choices=LOSSES, default="softmax", help="(default: softmax)")
     add("--lr", type=float, help=f"learning rate {derived}")
     add("--reg", type=float, help=f"regularization strength {derived}")
-    add("--epochs", type=int, help="(default: enough for about 1200 steps)")
+    add(
+        "--epochs", type=int, help="(default: enough for about 1200 steps, or 2400 for the network)"
+    )
     add("--steps", type=int, help="the number of steps, instead of --epochs")
     add("--batch", type=int, help="batch size (default: 200)")
     add("--momentum", type=float, help="(default: 0.9)")

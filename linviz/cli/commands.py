@@ -145,6 +145,10 @@ def train(options: Namespace, report: Report) -> Output:
         chosen["steps"] = None
     chosen |= {name: v for name, v in vars(options).items() if name in chosen and v is not None}
     settings = Settings(**chosen)
+    if options.hidden is not None and not settings.model_kind.has_hidden_units:
+        raise LinvizError("A linear classifier has no hidden units. Add --model network.")
+    if options.preset and settings.model != "linear":
+        raise LinvizError("The course's recipe is for the linear classifier. Leave out --preset.")
     out = None if options.out is None else _target(options.out, SUFFIX)
     data = _load(options, report)
     if out:

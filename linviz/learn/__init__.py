@@ -7,6 +7,7 @@ The modules at this level are the lecture. Read them in this order:
 3. `linear`      the scores s = Wx + b, and their gradient
 4. `losses`      how wrong the scores are: softmax, SVM, and the penalty on W
 5. `sgd`         the objective, minibatches and the update rule
+6. `network`     a hidden layer, which gives a class many templates
 
 X holds one image a row (N × D), y their classes (N), and `scores` is N × C. The folders apply these
 definitions to real data sets. `fast/` holds every trick for speed, each tested against them.

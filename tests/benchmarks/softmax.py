@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from linviz.learn.base.work import one_blas_thread
 from linviz.learn.data.problem import make_problem
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.fast.folded import scores_of
+from linviz.learn.fast.batches import scores_of
 from linviz.learn.linear import predict
 from linviz.learn.runs.defaults import make_plan
 from linviz.learn.runs.settings import Settings

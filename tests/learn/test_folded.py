@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from linviz.learn import sgd
-from linviz.learn.fast.folded import FoldedBatch, scores_of
+from linviz.learn.fast.batches import batch_for, scores_of
 from linviz.learn.registry.choices import PREPROCESSINGS
 from linviz.learn.registry.losses import make_loss
 from linviz.learn.registry.models import MODELS
@@ -22,14 +22,17 @@ def test_scores_and_gradients_equal_the_plain_ones(model, preprocessing, shape):
     problem = problem_of(*blurred(60, shape, classes=5), val=0, test=0)
     scaler, rows = problem.scaler(preprocessing), problem.split.train[::2]
     settings = Settings(model=model, preprocessing=preprocessing)
-    settings = Settings(**vars(settings) | {"init": 300 * make_plan(problem, settings).init})
+    to_scores_near_one = {"linear": 300, "network": 10}[model]
+    settings = Settings(
+        **vars(settings) | {"init": to_scores_near_one * make_plan(problem, settings).init}
+    )
     model = first_model(problem, settings, make_plan(problem, settings), np.random.RandomState(0))
     X, y = scaler.apply(problem.vectors[rows].astype(float)), problem.labels[rows]
     scores = scores_of(model, scaler, problem.vectors, rows)
     np.testing.assert_allclose(scores, model.scores(X), atol=1e-4)
     plain, folded = (
         sgd.objective(model, inputs, y, make_loss("softmax"), 0.1)
-        for inputs in (X, FoldedBatch(problem.vectors[rows], scaler))
+        for inputs in (X, batch_for(model, problem.vectors[rows], scaler))
     )
     assert folded.total == pytest.approx(plain.total, rel=1e-4)
     for name, gradient in plain.gradients.items():

@@ -84,7 +84,7 @@ def run_from(facts: Facts, arrays: Arrays) -> Run:
     mean, scale = (fields.finite(arrays, name, (size,), np.float32) for name in ("mean", "scale"))
     if (scale <= 0).any():
         raise BadFileError("a run's 'scale' is not positive")
-    shapes = settings.model_kind.shapes(size, len(classes))
+    shapes = settings.shapes(size, len(classes))
     return Run(
         fields.text(facts, "name"),
         settings,

@@ -109,7 +109,7 @@ def find_parts(arrays: dict[str, Array]) -> Parts:
     if names["normalization"]:
         raise BadFileError(
             f"it is a network with batch normalization ({_listed(names['normalization'])}), and "
-            "linviz shows a single linear layer. Train one on the flattened images, and save that"
+            "linviz shows one or two plain layers. Train those on the flattened images"
         )
     extras = {}
     for role in ("mean", "std", "scale", "classes", "features", "preprocessing"):

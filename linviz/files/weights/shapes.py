@@ -1,5 +1,8 @@
 """A file's arrays, checked against the open data set and made into a model."""
 
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 
 from linviz.files.safe_pickle import text
@@ -8,9 +11,11 @@ from linviz.files.weights.names import Layer, Parts
 from linviz.learn.base.arrays import Array, Floats
 from linviz.learn.data.problem import Problem
 from linviz.learn.linear import Linear
+from linviz.learn.network import Network
 from linviz.learn.preprocess import Scaler
 from linviz.learn.runs.imported import ForeignWeights
 from linviz.learn.runs.inputs import INPUTS, has_colour_order, to_channels_last
+from linviz.learn.runs.settings import MAX_HIDDEN, MIN_HIDDEN
 
 _NO_DEVIATION = 1e-6
 
@@ -54,20 +59,48 @@ def _linear(layer: Layer, classes: int, size: int) -> Linear:
     return Linear(W, b)
 
 
-def _model(problem: Problem, parts: Parts) -> Linear:
-    if len(layers := parts.layers) > 1:
-        listed = ", ".join(f"{layer.name[:40]} {_shape(layer.weights)}" for layer in layers[:4])
+def _described(layers: list[Layer]) -> str:
+    listed = ", ".join(f"{layer.name[:40]} {_shape(layer.weights)}" for layer in layers[:4])
+    return f"{len(layers)} layers of weights ({listed}{', …' * (len(layers) > 4)})"
+
+
+def _network(layers: list[Layer], classes: int, size: int) -> Network:
+    """Both matrices have a row for each output, as in PyTorch, or a column, as in the course."""
+    outputs = (classes, 1) if classes == 2 else (classes,)
+    for (first, second), axes in product((layers, layers[::-1]), ((0, 1), (1, 0))):
+        if first.weights.ndim == second.weights.ndim == 2:
+            W1, W2 = (layer.weights.transpose(axes) for layer in (first, second))
+            if W1.shape[1] == size and W2.shape[1] == len(W1) and len(W2) in outputs:
+                break
+    else:
         raise BadFileError(
-            f"it holds {len(layers)} layers of weights ({listed}{', …' * (len(layers) > 4)}), "
-            "like a deeper network, and linviz shows a single linear layer. Save one that takes "
-            "the flattened images, as in numpy.savez('weights.npz', W=W, b=b)"
+            f"it holds {_described(layers)}, but a network for the open data set needs W1 of "
+            f"{size}×H and W2 of H×{classes}, or both transposed"
         )
-    model = _linear(layers[0], len(problem.classes), problem.vectors.shape[1])
+    if not MIN_HIDDEN <= len(W1) <= MAX_HIDDEN:
+        raise BadFileError(
+            f"it has {len(W1):,} hidden units, and linviz shows {MIN_HIDDEN} to {MAX_HIDDEN}"
+        )
+    below = _linear(replace(first, weights=W1), len(W1), size)
+    above = _linear(replace(second, weights=W2), classes, len(W1))
+    return Network(below.W, below.b, above.W, above.b)
+
+
+def _model(problem: Problem, parts: Parts) -> Linear | Network:
+    layers, classes, size = parts.layers, len(problem.classes), problem.vectors.shape[1]
+    if len(layers) > 2:
+        raise BadFileError(
+            f"it holds {_described(layers)}, like a deeper network, and linviz shows one or two. "
+            "Save a model that takes the flattened images, as in "
+            "numpy.savez('weights.npz', W1=W1, b1=b1, W2=W2, b2=b2)"
+        )
+    model = _network(layers, classes, size) if layers[1:] else _linear(layers[0], classes, size)
     listed_classes = parts.extras.get("classes", np.empty(0))
     names = [text(name) for name in listed_classes.ravel().tolist()]
     if listed_classes.dtype.kind in "SU" and sorted(names) == sorted(problem.classes):
         order = [names.index(name) for name in problem.classes]
-        return Linear(model.W[order], model.b[order])
+        last_layer = list(model.parameters.items())[-2:]
+        return type(model)(**model.parameters | {name: v[order] for name, v in last_layer})
     return model
 
 

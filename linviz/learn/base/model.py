@@ -11,7 +11,7 @@ Parameters = dict[str, Floats]
 
 Inputs: TypeAlias = Any
 """Preprocessed images, N × D. A model may only multiply them, as `X @ A` or `A @ X`, because
-during training they are a `FoldedBatch` and not an array."""
+during training they are a batch from `fast/` and not an array."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,11 @@ class Model(ABC):
     @abstractmethod
     def templates(self) -> Floats:
         """The weights that multiply the input, as rows of D numbers. Each is drawn as an image."""
+
+    @property
+    def class_templates(self) -> Floats:
+        """C × D: for each class, the template that speaks most for it."""
+        return self.templates
 
     @property
     def size(self) -> int:

@@ -8,14 +8,11 @@ from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, in_parallel
 from linviz.learn.data.problem import Problem
 from linviz.learn.evaluate.scoring import score
-from linviz.learn.fast.folded import scores_of
+from linviz.learn.fast.batches import scores_of
 from linviz.learn.linear import predict
 from linviz.learn.runs.defaults import make_plan, round_figure
-from linviz.learn.runs.settings import LARGEST, Settings
+from linviz.learn.runs.settings import LARGEST, SMALLEST_RATE, Settings
 from linviz.learn.runs.training import train
-
-SMALLEST_RATE = 1e-20
-"""The lowest learning rate that `Settings` accepts."""
 
 _RATE_FACTORS = (0.01, 0.1, 1, 10, 1_000)
 _REG_FACTORS = (0.001, 0.03, 1, 10, 100)
@@ -75,7 +72,7 @@ def train_cell(
         )
         on_train = score(predict(scores), problem.labels[train_rows]).accuracy
     held_out = last.evaluation.validation_accuracy
-    return Cell(row, column, diverged, on_train, held_out, last.model.templates)
+    return Cell(row, column, diverged, on_train, held_out, last.model.class_templates)
 
 
 def sweep(problem: Problem, grid: Grid, deliver: Callable[[Cell], None], report: Report) -> None:

@@ -8,8 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from linviz.learn.base.arrays import Bytes, Floats, Ints, pieces
-from linviz.learn.base.model import Model
+from linviz.learn.base.arrays import Bytes, Floats
 from linviz.learn.preprocess import Scaler
 
 
@@ -47,12 +46,3 @@ class FoldedBatch:
         sums -= np.outer(left.T.sum(axis=0), self._scaler.mean)
         sums /= self._scaler.scale
         return sums
-
-
-def scores_of(model: Model, scaler: Scaler, vectors: Bytes, rows: Ints) -> Floats:
-    """The scores of any number of stored images, converted a piece at a time."""
-    if not len(rows):
-        return model.scores(scaler.apply(vectors[:0]))
-    parts = pieces(len(rows), vectors.shape[1])
-    scores = [model.scores(FoldedBatch(vectors[rows[part]], scaler)) for part in parts]
-    return np.concatenate(scores, dtype=np.float32)

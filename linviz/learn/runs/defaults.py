@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.problem import Problem
+from linviz.learn.registry.models import Scales
 from linviz.learn.registry.representations import kind_of
 from linviz.learn.runs.settings import MAX_STEPS, Settings
 
-_ENOUGH_STEPS = 1_200
 _MOST_DEFAULT_EPOCHS = 300
-_FIRST_SCORES = 0.003
-"""The typical size of a score before training: small enough for the first-loss check to hold."""
+MAX_PARAMETERS = 16_000_000
+"""Of a model with hidden units. Training and the shortest timeline hold a dozen copies."""
 
 
 @dataclass(frozen=True)
@@ -45,30 +45,42 @@ def make_plan(problem: Problem, settings: Settings) -> Plan:
         )
     batch = min(settings.batch, count)
     per_epoch = math.ceil(count / batch)
-    epochs = settings.epochs or min(_MOST_DEFAULT_EPOCHS, math.ceil(_ENOUGH_STEPS / per_epoch))
+    enough_epochs = math.ceil(settings.model_kind.steps / per_epoch)
+    epochs = settings.epochs or min(_MOST_DEFAULT_EPOCHS, enough_epochs)
     steps = settings.steps or epochs * per_epoch
     if steps > MAX_STEPS:
         raise LinvizError(
             f"These settings make {steps:,} steps, and the limit is {MAX_STEPS:,}. "
             "Use larger batches or fewer epochs."
         )
+    size = settings.model_size(problem.vectors.shape[1], classes)
+    if settings.model_kind.has_hidden_units and size > MAX_PARAMETERS:
+        raise LinvizError(
+            f"This network has {size:,} weights, and the limit is {MAX_PARAMETERS:,}. "
+            "Use fewer hidden units or smaller images."
+        )
+    defaults = settings.model_kind.defaults(_scales(problem, settings, batch))
+    reg = round_figure(defaults.reg) if settings.reg is None else settings.reg
+    init = round_figure(defaults.init) if settings.init is None else settings.init
+    # Momentum lengthens the steps, and the penalty adds curvature.
+    stable = min(10 * (1 - settings.momentum), 3) / (defaults.curvature + 20 * reg)
+    return Plan(reg, settings.lr or round_figure(stable), init, batch, steps, per_epoch)
+
+
+def _scales(problem: Problem, settings: Settings, batch: int) -> Scales:
     spread, features = problem.spread(settings.preprocessing), kind_of(problem.representation)
     loss = settings.loss_kind
     margin = (settings.delta or 1.0) if loss.has_margin else 1.0
-    loss_curvature = loss.curvature(classes, margin)
-    reg, lr, init = settings.reg, settings.lr, settings.init
-    if reg is None:
-        reg = round_figure(features.reg_factor * spread.variance * loss_curvature)
-    if lr is None:
-        # A step is stable below about 1 / curvature. The mean of uncentred inputs counts only in
-        # part, or it would slow down all other directions. A small batch adds curvature by chance.
-        off_centre = spread.second_moment - spread.variance
-        input_curvature = spread.variance + off_centre / 2.5 + spread.squared_norm / batch
-        factor = features.rate_factor * loss.rate_factors.get(problem.representation.name, 1.0)
-        factor *= settings.model_kind.rate_factor
-        # The bias has an input of 1, so there is some curvature even if all images are alike.
-        curvature = loss_curvature * max(input_curvature / factor, 1.0) + 20 * reg
-        lr = round_figure(min(10 * (1 - settings.momentum), 3) / curvature)
-    if init is None:
-        init = round_figure(_FIRST_SCORES * margin / math.sqrt(max(spread.squared_norm, 1.0)))
-    return Plan(reg, lr, init, batch, steps, per_epoch)
+    # The mean of uncentred inputs counts only in part, or it would slow down all other directions.
+    # A small batch adds curvature by chance.
+    off_centre = spread.second_moment - spread.variance
+    return Scales(
+        inputs=problem.vectors.shape[1],
+        squared_norm=spread.squared_norm,
+        variance=spread.variance,
+        input_curvature=spread.variance + off_centre / 2.5 + spread.squared_norm / batch,
+        loss_curvature=loss.curvature(len(problem.classes), margin),
+        margin=margin,
+        reg_factor=features.reg_factor,
+        rate_factor=features.rate_factor * loss.rate_factors.get(problem.representation.name, 1.0),
+    )

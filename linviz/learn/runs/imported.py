@@ -9,8 +9,8 @@ from linviz.learn.base.arrays import Ints, evenly
 from linviz.learn.base.model import Model
 from linviz.learn.base.work import Report, silent
 from linviz.learn.data.problem import Problem
-from linviz.learn.fast.folded import FoldedBatch
-from linviz.learn.linear import predict
+from linviz.learn.fast.batches import batch_for
+from linviz.learn.linear import Linear, predict
 from linviz.learn.losses import Softmax
 from linviz.learn.preprocess import Scaler
 from linviz.learn.registry.choices import PREPROCESSINGS
@@ -84,7 +84,7 @@ def _measure(
     model, rows = weights.model, _sample(problem)
     if channels_first:
         model = with_templates(model, to_channels_last(model.templates, problem.dataset.shape[2]))
-    X, labels = FoldedBatch(problem.vectors[rows], scaler), problem.labels[rows]
+    X, labels = batch_for(model, problem.vectors[rows], scaler), problem.labels[rows]
     with np.errstate(all="ignore"):
         scores = np.nan_to_num(model.scores(X)).clip(-1e30, 1e30)
         alignment = climbing(model, X, scores, labels)
@@ -125,7 +125,7 @@ def _judge(problem: Problem, ranked: list[WeightsReading]) -> tuple[WeightsReadi
     rows = _sample(problem)
 
     def verdict_under(reading: WeightsReading) -> str:
-        X = FoldedBatch(problem.vectors[rows], reading.scaler)
+        X = batch_for(reading.model, problem.vectors[rows], reading.scaler)
         with np.errstate(all="ignore"):
             return verdict_on(reading.model, X, problem.labels[rows])
 
@@ -182,6 +182,7 @@ def imported_run(name: str, problem: Problem, reading: WeightsReading, note: str
         reg=0.0,
         preprocessing=reading.preprocessing if reading.preprocessing in PREPROCESSINGS else "none",
         model=next(key for key, kind in MODELS.items() if isinstance(model, kind.make)),
+        hidden=Settings.hidden if isinstance(model, Linear) else len(model.templates),
     )
     plan = Plan(reg=0.0, lr=0.0, init=0.0, batch=reading.images, steps=0, steps_per_epoch=1)
     split, features = problem.split.settings, problem.representation

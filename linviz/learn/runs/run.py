@@ -1,6 +1,5 @@
 """A run: one training of one model, with all that is needed to show it and to score with it."""
 
-import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from linviz.learn.base.work import Report, one_blas_thread, silent
 from linviz.learn.data.dataset import Dataset
 from linviz.learn.data.problem import Problem
 from linviz.learn.data.split import SplitSettings
-from linviz.learn.fast.folded import scores_of
+from linviz.learn.fast.batches import scores_of
 from linviz.learn.features.base import Representation
 from linviz.learn.preprocess import Scaler
 from linviz.learn.runs.defaults import Plan, make_plan
@@ -74,8 +73,7 @@ class Run:
         if self.history.latest and self.history.latest.velocity is None:
             # Format version 1 kept no momentum. The seed leads through the same steps again.
             self.history = History()
-        shapes = self.settings.model_kind.shapes(problem.vectors.shape[1], len(problem.classes))
-        model_bytes = 4 * sum(math.prod(shape) for shape in shapes.values())
+        model_bytes = 4 * self.settings.model_size(problem.vectors.shape[1], len(problem.classes))
         kept, history = checkpoints(self.plan.steps, model_bytes), self.history
         objectives = np.add(history.batch_losses, history.penalties).tolist()
         return train(problem, self.settings, self.plan, kept, history.latest, objectives, objective)
@@ -85,6 +83,8 @@ def new_run(problem: Problem, settings: Settings) -> Run:
     """A run that has taken no step yet."""
     plan = make_plan(problem, settings)
     name = f"{settings.loss_kind.title}, λ {plan.reg:g}"
+    if settings.model_kind.has_hidden_units:
+        name = f"{settings.hidden} units, {name}"
     scaler = problem.scaler(settings.preprocessing)
     split, features = problem.split.settings, problem.representation
     return Run(name, settings, plan, split, features, scaler, problem.classes)

@@ -1,5 +1,6 @@
 """What the user chooses for a run."""
 
+import math
 from dataclasses import dataclass
 
 from linviz.learn.base.errors import require_choice, require_flag, require_number
@@ -7,12 +8,13 @@ from linviz.learn.data.split import MAX_SEED
 from linviz.learn.losses import Loss
 from linviz.learn.registry.choices import PREPROCESSINGS
 from linviz.learn.registry.losses import LOSSES, LossKind, make_loss
-from linviz.learn.registry.models import MODELS, ModelKind
+from linviz.learn.registry.models import MODELS, ModelKind, Shapes
 
 MAX_STEPS = 1_000_000
 MAX_EPOCHS = 10_000
 MAX_BATCH = 10_000
-LARGEST = 1e12
+MIN_HIDDEN, MAX_HIDDEN = 2, 500
+SMALLEST_RATE, LARGEST = 1e-20, 1e12
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,14 @@ class Settings:
     """The standard deviation of the first weights."""
     seed: int = 0
     model: str = "linear"
+    hidden: int = 100
+    """The number of hidden units, for a model that has them."""
 
     def __post_init__(self) -> None:
         require_choice("The model", self.model, MODELS)
+        require_number(
+            "The number of hidden units", self.hidden, MIN_HIDDEN, MAX_HIDDEN, whole=True
+        )
         require_choice("The loss", self.loss, LOSSES)
         require_choice("The preprocessing", self.preprocessing, PREPROCESSINGS)
         require_flag("The decay", self.decay)
@@ -46,7 +53,7 @@ class Settings:
         require_number("The seed", self.seed, 0, MAX_SEED, whole=True)
         for name, value, low, high, whole in (
             ("The regularization λ", self.reg, 0, LARGEST, False),
-            ("The learning rate", self.lr, 1e-20, LARGEST, False),
+            ("The learning rate", self.lr, SMALLEST_RATE, LARGEST, False),
             ("The initial scale", self.init, 0, 1e3, False),
             ("The number of epochs", self.epochs, 1, MAX_EPOCHS, True),
             ("The number of steps", self.steps, 1, MAX_STEPS, True),
@@ -58,6 +65,12 @@ class Settings:
     def model_kind(self) -> ModelKind:
         return MODELS[self.model]
 
+    def shapes(self, inputs: int, classes: int) -> Shapes:
+        return self.model_kind.shapes(inputs, self.hidden, classes)
+
+    def model_size(self, inputs: int, classes: int) -> int:
+        return sum(map(math.prod, self.shapes(inputs, classes).values()))
+
     @property
     def loss_kind(self) -> LossKind:
         return LOSSES[self.loss]
@@ -68,7 +81,7 @@ class Settings:
 
 
 def course_recipe(loss: str) -> Settings:
-    """The settings of the first CS231n assignment."""
+    """The first CS231n assignment's settings for the linear classifier."""
     return Settings(
         loss=loss,
         reg=2.5e4,

@@ -12,7 +12,7 @@ from linviz.learn import sgd
 from linviz.learn.base.arrays import Ints, evenly
 from linviz.learn.base.model import Inputs, Model, Parameters
 from linviz.learn.data.problem import Problem
-from linviz.learn.fast.folded import FoldedBatch, scores_of
+from linviz.learn.fast.batches import batch_for, scores_of
 from linviz.learn.linear import predict
 from linviz.learn.losses import Loss
 from linviz.learn.preprocess import Scaler
@@ -61,12 +61,13 @@ def first_model(
     problem: Problem, settings: Settings, plan: Plan, random: np.random.RandomState
 ) -> Model:
     """Small random weights, and biases of zero."""
-    kind = settings.model_kind
+    kind, inputs = settings.model_kind, problem.vectors.shape[1]
+    factors = kind.init_factors(inputs, settings.hidden)
     parameters = {
-        name: plan.init * random.standard_normal(shape)
+        name: plan.init * factors.get(name, 1) * random.standard_normal(shape)
         if name in kind.make.penalized
         else np.zeros(shape)
-        for name, shape in kind.shapes(problem.vectors.shape[1], len(problem.classes)).items()
+        for name, shape in settings.shapes(inputs, len(problem.classes)).items()
     }
     return kind.make(**{name: values.astype(np.float32) for name, values in parameters.items()})
 
@@ -97,7 +98,7 @@ def _descend(
     batches = _batches_from(first_step, problem.split.train, plan, random)
     for step in range(first_step, plan.steps + 1):
         rows = next(batches)
-        X, y = FoldedBatch(problem.vectors[rows], scaler), problem.labels[rows]
+        X, y = batch_for(model, problem.vectors[rows], scaler), problem.labels[rows]
         with np.errstate(all="ignore"):  # `train` notices an overflow in the loss.
             objective = compute(model, X, y, loss, plan.reg)
             direction = sgd.with_momentum(objective.gradients, velocity, settings.momentum)

@@ -91,7 +91,9 @@ class WeightsDialog(QDialog):
 
     def _show_templates(self) -> None:
         run, reading = self._found.run, self._found.readings[self.table.currentIndex().row()]
-        pictures = draw_templates(run.representation, reading.model.templates[:_MOST_TEMPLATES])
+        pictures = draw_templates(
+            run.representation, reading.model.class_templates[:_MOST_TEMPLATES]
+        )
         self.templates.show_rows(["Templates"], run.classes[: len(pictures)], [pictures], "")
 
     def _choose(self) -> None:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from linviz.learn.evaluate.sweep import SMALLEST_RATE
 from linviz.learn.registry.choices import PREPROCESSINGS
-from linviz.learn.runs.settings import LARGEST, Settings, course_recipe
+from linviz.learn.runs.settings import LARGEST, SMALLEST_RATE, Settings, course_recipe
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, Segments, button, checkbox, label

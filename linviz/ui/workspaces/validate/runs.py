@@ -100,7 +100,7 @@ class RunCurvesPane(_Comparing):
 
 def _templates_by_class(run: Run, classes: list[str]) -> Bytes:
     """Blank where the run has no such class."""
-    own = draw_templates(run.representation, run.history.timeline[-1].model.templates)
+    own = draw_templates(run.representation, run.history.timeline[-1].model.class_templates)
     if list(run.classes) == classes:
         return own
     pictures = np.full((len(classes), *own.shape[1:]), 128, np.uint8)
