@@ -46,3 +46,7 @@ class Network(Model):
     def class_templates(self) -> Floats:
         influence = self.W2 * np.linalg.norm(self.W1.astype(np.float64), axis=1)
         return self.W1[np.argmax(influence, axis=1)]
+
+    def templates_at(self, x: Floats) -> Floats:
+        """Each class mixes the templates of the units that fire for x."""
+        return (self.W2 * (self.hidden(x) > 0)).astype(x.dtype) @ self.W1

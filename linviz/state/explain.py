@@ -76,9 +76,9 @@ class Example:
         model, features, plan = trained.model, trained.run.representation, trained.run.plan
         update = explain.template_update(model, forward.x, self.gradient, plan.reg, plan.lr or 1.0)
         return (
-            draw_templates(features, model.templates[listed]),
+            draw_templates(features, model.templates_at(forward.x)[listed]),
             draw_contributions(features, forward.products[listed]),
-            draw_updates(features, update[listed]),
+            draw_updates(features, update[listed % len(update)]),
         )
 
     def listed(self, most: int) -> Ints:

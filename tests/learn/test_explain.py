@@ -35,6 +35,17 @@ def test_the_chain_adds_up_to_the_trainers_scores(problem, preprocessing):
     assert chain.scores == pytest.approx(run.scores(model, problem, np.array([7]))[0], abs=1e-4)
 
 
+def test_a_networks_products_are_those_of_the_linear_classifier_that_it_equals(problem):
+    run = trained(problem, model="network", hidden=7, steps=20)
+    model = run.history.latest.model
+    chain = explain.forward_pass(model, run.scaler, problem.vectors[7])
+    firing = np.flatnonzero(model.W1 @ chain.x + model.b1 > 0)
+    assert 0 < len(firing) < 7
+    W = sum(np.outer(model.W2[:, k], model.W1[k]) for k in firing)
+    assert chain.products == pytest.approx(W * chain.x, abs=1e-6)
+    assert chain.biases == pytest.approx(model.W2[:, firing] @ model.b1[firing] + model.b2)
+
+
 def test_the_hinge_goes_flat_while_cross_entropy_keeps_caring():
     scores, moved = np.array([1.0, 0.0, -2.0]), np.array([0.0, 1.5, 2, 3, 9])
     assert explain.loss_along(Svm(), scores, 1, moved).tolist() == [2, 0.5, 0, 0, 0]

@@ -43,6 +43,10 @@ class Model(ABC):
         """C × D: for each class, the template that speaks most for it."""
         return self.templates
 
+    def templates_at(self, x: Floats) -> Floats:
+        """C × D: the weights of the linear classifier that this model equals at the image x."""
+        return self.templates
+
     @property
     def size(self) -> int:
         """How many numbers the model holds."""

@@ -21,7 +21,8 @@ class ForwardPass:
 
     x: Floats
     products: Floats
-    """C × D: W_jp · x_p, each weight times the input value that it applies to."""
+    """C × D: W_jp · x_p, each weight times the input value that it applies to. For a network,
+    W is that of the linear classifier which it equals at this image."""
     scores: Floats
 
     @property
@@ -49,7 +50,7 @@ class ForwardPass:
 
 def forward_pass(model: Model, scaler: Scaler, vector: Bytes) -> ForwardPass:
     x = scaler.apply(vector).astype(np.float64)
-    return ForwardPass(x, model.templates * x, model.scores(x[None])[0])
+    return ForwardPass(x, model.templates_at(x) * x, model.scores(x[None])[0])
 
 
 @dataclass(frozen=True, eq=False)
