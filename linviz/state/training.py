@@ -243,18 +243,25 @@ class TrainingState(QObject):
             self.stop()
         if number not in self.runs:
             return
-        run, results = self.runs[number], self._remove(number)
+        remove, put_back = self._removal(number)
+        remove()
+        self.reversibly_edited.emit(Reversible(title, "The run is deleted", put_back, remove))
+
+    def exchange(self, number: int, run: Run, title: str) -> None:
+        """Put a finished run in another's place, as one edit."""
+        remove_old, put_back_old = self._removal(number)
+        remove_old()
+        remove_new, put_back_new = self._removal(self.add(run))
 
         def undo() -> None:
-            self.runs = dict(sorted((self.runs | {number: run}).items()))
-            for result in results:
-                self._scoreboard.add(result)
-            self.choose(number)
+            remove_new()
+            put_back_old()
 
         def redo() -> None:
-            results[:] = self._remove(number)
+            remove_old()
+            put_back_new()
 
-        self.reversibly_edited.emit(Reversible(title, "The run is deleted", undo, redo))
+        self.reversibly_edited.emit(Reversible(title, "The run is replaced", undo, redo))
 
     def rewind(self, position: int) -> None:
         if self.run is not None:
@@ -266,6 +273,21 @@ class TrainingState(QObject):
             self.runs[number].name = name
             self.runs_changed.emit()
             self.edited.emit()
+
+    def _removal(self, number: int) -> tuple[Callable[[], None], Callable[[], None]]:
+        """What removes a run with its lines on the scoreboard, and what puts them back."""
+        run, results = self.runs[number], list[Result]()
+
+        def remove() -> None:
+            results[:] = self._remove(number)
+
+        def put_back() -> None:
+            self.runs = dict(sorted((self.runs | {number: run}).items()))
+            for result in results:
+                self._scoreboard.add(result)
+            self.choose(number)
+
+        return remove, put_back
 
     def _remove(self, number: int) -> list[Result]:
         """Gives the run's lines on the scoreboard."""

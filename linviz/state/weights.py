@@ -96,9 +96,9 @@ class WeightsState(QObject):
 
         def done(run: Run) -> None:
             for number in [n for n, each in self._training.runs.items() if each is old]:
-                self._training.delete(number, "Change Reading")
-            self._scoreboard.note_choice()
-            self._add(found.weights, run)
+                self._scoreboard.note_choice()
+                self._as_in_file[run] = found.weights
+                self._training.exchange(number, run, "Change Reading")
 
         note = run_note(old.name, reading, found.weights.unused, chosen=True)
         self.job.start(lambda _: imported_run(old.name, problem, reading, note), done)

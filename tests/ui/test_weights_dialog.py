@@ -66,6 +66,24 @@ def test_the_reading_can_be_changed_and_changed_back_in_a_saved_experiment(
     assert third.history.latest.evaluation == first.history.latest.evaluation
 
 
+def test_undo_and_redo_exchange_the_readings(user, tmp_path, planar):
+    first, training = load(user, tmp_path / "w.npz", **planar), user.session.training
+    user.press(dialog(user).table, Qt.Key.Key_Down)
+    user.click(dialog(user).use)
+    second = training.run
+    for command, run in (("Undo", first), ("Redo", second), ("Undo", first)):
+        user.menu("Edit", command)
+        assert (list(training.runs.values()), training.run) == ([run], run)
+
+
+def test_the_loss_is_a_dot_in_the_plot(user, tmp_path, planar):
+    run = load(user, tmp_path / "w.npz", **planar, std=255)
+    lines, _ = user.pane("Data loss").draw(run, 10)
+    last = run.history.latest
+    dots = [float(y) for line in lines if line.dots for y in line.y]
+    assert dots == pytest.approx([last.batch_loss, last.evaluation.validation_loss])
+
+
 def test_a_file_with_its_own_preprocessing_raises_no_question(user, tmp_path, planar):
     load(user, tmp_path / "w.npz", **planar, std=255)
     assert dialog(user) is None

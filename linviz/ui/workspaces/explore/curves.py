@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from linviz.ui.widgets.plot import Plot
 
 _BINS = 200
+_LONE_DOT = 7
+"""The size of the dot for a curve of one point, as imported weights have."""
 
 
 class _RunPane(Pane):
@@ -108,10 +110,11 @@ class LossPane(_RunPane):
         self.show_axes(y, right)
         steps, penalty = envelope(penalties, _BINS // 2)
         on_left_axis = np.interp(penalty, (0, right[-1][0]), (y[0][0], y[-1][0]))
+        dots = _LONE_DOT * (len(batch) == 1)
         lines = [
             Line(*envelope(batch, _BINS), "soft", width=1),
-            Line(*envelope(smoothed(batch), _BINS // 2), "accent", "batch"),
-            Line(*validation, "second", "validation"),
+            Line(*envelope(smoothed(batch), _BINS // 2), "accent", "batch", dots=dots),
+            Line(*validation, "second", "validation", dots=dots),
             Line(steps, on_left_axis, "series2", "penalty →", width=1, dashed=True),
         ]
         return lines, (expected, f"equal scores: {formula}")
@@ -137,7 +140,7 @@ class AccuracyPane(_RunPane):
         top = max(train[1].max(initial=0), held[1].max(initial=0), min(1, 2 / classes))
         top = round_ticks(0, top, 10)[-1][0] if len(train[1]) else 1
         self.show_axes(ticks_within(0, top, self.plot.tick_count() + 2, ".0%"))
-        dots = 7 * (len(train[1]) == 1)
+        dots = _LONE_DOT * (len(train[1]) == 1)
         lines = [
             Line(*train, "accent", "train", dots=dots),
             Line(*held, "second", "validation", dots=dots),
