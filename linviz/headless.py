@@ -26,6 +26,9 @@ from linviz.learn.runs.settings import Settings
 from linviz.wording.runs import divergence_advice
 from linviz.wording.weights import run_note
 
+_NEED_A_COLUMN = ("several columns", "rows without classes")
+"""The kinds of doubt that naming the table does not settle."""
+
 
 class Loaded:
     """A problem, where its data set is, and the account of the looks at its test set."""
@@ -102,7 +105,8 @@ def load(
     location = replace(Location.of(data, size), reading=Reading(source))
     dataset = open_dataset(location, report)
     doubts = dataset.reading.doubts
-    if not (labels or label_column) and (open_doubts := [d for d in doubts if d.needs_answer]):
+    open_doubts = [d for d in doubts if d.needs_answer and (not labels or d.kind in _NEED_A_COLUMN)]
+    if open_doubts and not label_column:
         causes = " ".join(f"{doubt.text} {doubt.remedy}".strip() for doubt in open_doubts)
         raise LinvizError(f"It is not clear how to read {dataset.name}. {causes}")
     accepted = tuple(doubt.kind for doubt in doubts)

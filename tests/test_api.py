@@ -22,7 +22,8 @@ import sys
 sys.modules["PySide6"] = sys.modules["pyqtgraph"] = None
 import linviz, linviz.cli
 data = linviz.load("fashion-small", train=300, val=100)
-print(linviz.knn(data).total, linviz.train(data, steps=5).score().total, "requests" in sys.modules)
+totals = linviz.knn(data).total, linviz.train(data, steps=5).score().total
+print(*totals, "truststore" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("100 100 False\n", "")

@@ -35,6 +35,8 @@ def test_info(linviz, data):
         "shape": [4, 4, 3],
         "classes": list(ODD_NAMES),
         "counts": {"train": 30, "validation": 0, "test": 9},
+        "reading": "Classes come from y, with names from class_names. "
+        "The files give no validation or test split.",
         "skipped": [],
     }
     text = linviz.text("info", "set.npz")

@@ -84,6 +84,17 @@ def test_a_folder_is_left_out_and_the_choice_is_saved_with_the_experiment(start,
     assert (len(again.session.data.problem.dataset), again.notice("missing")) == (12, "")
 
 
+def test_a_class_in_several_splits_is_used_or_left_out(start, stray):
+    user = start(place=stray)
+    dialog = dialog_of(user)
+    role, counts = dialog.roles["*/cat"], dialog.classes.headings
+    assert (role.currentText(), role.count()) == ("Used", 2)
+    choose(user, dialog, role, "Left out")
+    assert classes(dialog) == ["dog", "emu"]
+    choose(user, dialog, role, "Used")
+    assert dialog.classes.headings == counts
+
+
 def test_another_table_gives_other_classes_and_the_runs_are_kept(start, home, pets, tmp_path):
     rows = [(f"{kind}{n}.png", ("old", "young")[n % 2]) for kind in KINDS for n in range(10)]
     user = start(home, pets)

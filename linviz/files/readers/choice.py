@@ -73,7 +73,7 @@ def _ranked(listing: FileListing, readers: Sequence[Reader]) -> list[tuple[Match
 
     def rank(judged: tuple[Match, bool | None]) -> int:
         (reader, own), verdict = judged
-        if reader is photos.READER and _are_figures(own):
+        if reader is photos.READER and _are_figures(own) and not photos.naming_tables(listing, own):
             return 1 if verdict else 5
         return 0 if verdict else 2 if verdict is None else 3 if reader is photos.READER else 4
 
@@ -90,6 +90,9 @@ def _best(listing: FileListing, readers: Sequence[Reader]) -> tuple[Match | None
         for (reader, own), verdict in rest
         if verdict and not (reader is photos.READER and _are_figures(own))
     ]
+    if others and best[0] is photos.READER:  # Four one-hot columns can pass for 2 × 2 pixels.
+        labels = photos.naming_tables(listing, best[1])
+        others = [own for own in others if labels.isdisjoint(own)]
     return best, [Skipped(str(own[0]), ANOTHER_SET) for own in others]
 
 

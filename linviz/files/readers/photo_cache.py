@@ -25,7 +25,7 @@ MAX_BYTES = 2 << 30
 """For all sets together. One set may take half."""
 _FILES_KEPT = 24
 _MAX_STAMP_BYTES = 200 << 20
-_FORMAT = 1
+_FORMAT = 2
 """Raise this when the same files come to give other pixels, classes or splits."""
 
 

@@ -25,7 +25,14 @@ from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Skipped
 from linviz.learn.data.reading import ReadingReport
 
-__all__ = ["READER", "dataset_folder", "label_files", "labelled_set", "outrank_other_formats"]
+__all__ = [
+    "READER",
+    "dataset_folder",
+    "label_files",
+    "labelled_set",
+    "naming_tables",
+    "outrank_other_formats",
+]
 
 _MOST_FIGURES = 20
 """More pictures than this, with classes in their names, are not just figures."""
@@ -80,6 +87,13 @@ def outrank_other_formats(listing: FileListing, recognized: list[FileEntry]) -> 
         return True
     are_most = 2 * sum(one.entry.size for one in pictures) > sum(e.size for e in listing.entries)
     return are_most and len(pictures) > _MOST_FIGURES and None in name_labels.choices(pictures)
+
+
+def naming_tables(listing: FileListing, recognized: list[FileEntry]) -> set[FileEntry]:
+    """The tables in which most rows name one of these pictures."""
+    finder = Finder([Picture(entry) for entry in recognized if is_picture(entry)])
+    found = tables.find_tables(listing.entries, finder)[0]
+    return {table.entry for table in found if len(table.pictures) > len(table.unmatched)}
 
 
 def label_files(listing: FileListing, how: ReadingReport) -> set[str]:

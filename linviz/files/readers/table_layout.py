@@ -177,13 +177,11 @@ def with_label_among(
         raise NoLabelsError
     names = [_plain_name(cell) for cell in layout.header]
     values = {column: {row[column].strip() for row in rows} for column in others}
-    # Beside packed pixels, a stray value is an error. Among many columns it may be a remark.
-    enough = any if layout.packed else all
     splits = [
         column
         for column in others
         if names[column] in _SPLIT_NAMES
-        and enough(part_in_cell(v) is not None for v in values[column])
+        and any(part_in_cell(v) is not None for v in values[column])
     ]
     others = [column for column in others if column not in splits] or others
     if wanted:
@@ -199,6 +197,14 @@ def with_label_among(
 
 def _plain_name(cell: str) -> str:
     return cell.strip().lstrip("# ").lower()
+
+
+def known_names(row: list[str]) -> int:
+    """How many of its cells are usual names for a column, which tells a header from its units."""
+    return sum(
+        name in (*_SPLIT_NAMES, "pixels") or bool(_LABEL_NAMES.fullmatch(name))
+        for name in map(_plain_name, row)
+    )
 
 
 def holds_data(header: list[str], rows: list[list[str]], column: int) -> bool:

@@ -3,10 +3,16 @@
 import csv
 from collections import Counter
 from contextlib import suppress
-from itertools import pairwise
 
 from linviz.files.readers.pixels import flat_shape
-from linviz.files.readers.table_layout import Layout, holds_data, number, trimmed, with_label_among
+from linviz.files.readers.table_layout import (
+    Layout,
+    holds_data,
+    known_names,
+    number,
+    trimmed,
+    with_label_among,
+)
 
 _LIST_MARKS = str.maketrans("[],\r\n", "     ")
 _LINES_CHECKED = 12
@@ -25,10 +31,12 @@ def _pixel_count(cell: str) -> int:
 
 def _find_header(rows: list[list[str]]) -> tuple[int, int] | None:
     """The position of the header, and the column of the pixels."""
-    for at, (header, row) in enumerate(pairwise(rows[:_LINES_CHECKED])):
+    for first, row in enumerate(rows[:_LINES_CHECKED]):
         packed = [column for column, cell in enumerate(row) if _pixel_count(cell)]
-        if len(packed) == 1 and 1 < len(row) <= len(header):
-            name = header[packed[0]].strip()
+        wide = [at for at in range(first) if 1 < len(row) <= len(rows[at])]
+        if len(packed) == 1 and wide:
+            at = max(reversed(wide), key=lambda at: known_names(rows[at]))
+            name = rows[at][packed[0]].strip()
             is_name = any(map(str.isalpha, name)) and len(name.split()) < 4
             return (at, packed[0]) if is_name else None
     return None

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from linviz.learn.data.picture_scale import Scale
 
-ROLES = ("train", "validation", "test", "left out")
+USED, LEFT_OUT = "used", "left out"
+ROLES = ("train", "validation", "test", USED, LEFT_OUT)
+"""The pictures of a folder that is `USED` stay in the splits that they are in."""
 RULES = 2
 
 
@@ -39,6 +41,12 @@ class Folder:
     path: str
     pictures: int
     role: str
+    spans_splits: bool = False
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """The ones that it can be given."""
+        return (USED, LEFT_OUT) if self.spans_splits else tuple(r for r in ROLES if r != USED)
 
 
 @dataclass(frozen=True)

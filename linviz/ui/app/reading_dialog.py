@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QWidget
 
 from linviz.files.library import Location
 from linviz.learn.data.dataset import PARTS, Dataset
-from linviz.learn.data.reading import ROLES, Folder, LabelSource
+from linviz.learn.data.reading import Folder, LabelSource
 from linviz.state.documents.documents import Documents
 from linviz.state.documents.preview import Overview, ReadingPreview
 from linviz.state.session import Session
@@ -22,7 +22,6 @@ from linviz.ui.widgets.template_rows import TemplateRows
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.wording import count_of
 
-_ROLE_TITLES = {role: role.capitalize() for role in ROLES}
 _OTHER_TABLE = "Another table of labels…"
 
 
@@ -165,13 +164,14 @@ class ReadingDialog(QDialog):
                 name = Caption()
                 name.say(f"{folder.path} ({folder.pictures:,})", "text")
                 choose = partial(self.preview.choose_role, folder.path)
-                tip = "The split that this folder's pictures belong to, if they are used."
+                tip = "Whether this folder's pictures are used, and in which split."
                 self.roles[folder.path] = Choice(f"Role of {folder.path}", tip, choose, 110)
                 grid.addWidget(name, line, 0)
                 grid.addWidget(self.roles[folder.path], line, 1)
             self._folders.setWidget(group(column(grid, None)))
         for folder in folders:
-            self.roles[folder.path].offer(_ROLE_TITLES, folder.role)
+            titles = {role: role.capitalize() for role in folder.roles}
+            self.roles[folder.path].offer(titles, folder.role)
         self._folders_title.setVisible(bool(folders))
 
     def _choose_source(self, source: LabelSource | None) -> None:

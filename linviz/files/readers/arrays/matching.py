@@ -87,6 +87,10 @@ def _named(arrays: list[NamedArray], role: str) -> list[NamedArray]:
     ]
 
 
+def _flattened(array: NamedArray) -> tuple[int, ...]:
+    return array.shape[0], math.prod(array.shape[1:])
+
+
 def _images_and_labels(arrays: list[NamedArray]) -> tuple[list[NamedArray], list[NamedArray]]:
     """By their names or, where those say nothing, by their shapes and values."""
     images, labels = _named(arrays, IMAGES), _named(arrays, LABELS)
@@ -94,6 +98,9 @@ def _images_and_labels(arrays: list[NamedArray]) -> tuple[list[NamedArray], list
     if not images and (shaped := list(filter(has_image_shape, others))):
         widest = max((array.shape[1:] for array in shaped), key=math.prod)
         images = [a for a in shaped if a.shape[1:] == widest and looks_like_images(a)]
+    # scikit-learn's sets hold the same images twice: `images`, and `data` with one in each row.
+    flat = {(a.file, names.part(a.key), _flattened(a)) for a in images if len(a.shape) > 2}
+    images = [a for a in images if (a.file, names.part(a.key), a.shape) not in flat]
     if not labels:
         counts = {array.shape[0] for array in images if array.shape}
         labels = [a for a in others if a not in images and _looks_like_labels(a, counts)]

@@ -86,6 +86,15 @@ def _class_names(
     return None, []
 
 
+def _check_first_axis(images: NamedArray, labels: NamedArray) -> None:
+    count = max(labels.shape, default=0)
+    if count > 4 and images.shape[-1:] == (count,) and images.shape[0] not in labels.shape:
+        raise BadFileError(
+            f"its {count:,} images lie along the last axis of {images}, which is {images.shape}. "
+            "Put that axis first, with numpy.moveaxis(images, -1, 0)"
+        )
+
+
 def _read_pairs(
     listing: FileListing,
     arrays: list[NamedArray],
@@ -96,6 +105,7 @@ def _read_pairs(
     parts = []
     for part, images, labels in ((pair.part, pair.images, pair.labels) for pair in pairs):
         with reading(labels.file):
+            _check_first_axis(images, labels)
             vector = read_labels(labels, images.shape[0] if images.shape else 0)
         parts.append(StoredPart(str(images.file), part, images.shape, images.rows, vector))
     stored_names, class_names = _class_names(arrays, pairs)

@@ -20,7 +20,7 @@ DETAIL, POSSIBLE, NAMED = range(3)
 
 _LABEL = re.compile(
     r"(.* )?(labels?|class(es)?|category|target|diagnosis|dx|breed|species)( (name|id|idx|index))?"
-    r"|y|ground truth"
+    r"|y|ground truth|(.* )?choices?"
 )
 _DETAIL = re.compile(
     r"(.* )?(width|height|size|[xy]|[xy]m(in|ax)|age|sex|gender|k?fold|id|index|date|year|time|url"

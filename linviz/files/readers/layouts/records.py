@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -44,6 +44,11 @@ def _cells(record: _Record, above: str = "") -> Iterator[tuple[str, str]]:
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _cells(value, f"{above}{key}.")
+        elif isinstance(value, list) and value and all(isinstance(v, dict) for v in value):
+            inner = defaultdict(list)
+            for name, cell in (pair for item in value for pair in _cells(item, f"{above}{key}.")):
+                inner[name].append(cell)
+            yield from ((name, SEVERAL.join(dict.fromkeys(own))) for name, own in inner.items())
         elif isinstance(value, list):
             yield above + key, SEVERAL.join(map(str, value))
         else:

@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 from linviz.files.readers.layouts.pictures import Picture
 from linviz.files.readers.layouts.tree import Place, Tree
 from linviz.learn.data.dataset import TEST, TRAIN, VALIDATION
-from linviz.learn.data.reading import ROLES, Doubt, Folder
+from linviz.learn.data.reading import LEFT_OUT, ROLES, USED, Doubt, Folder
 
 _ROLE_OF_PART = dict(zip((TRAIN, VALIDATION, TEST), ROLES, strict=False))
 _PART_OF_ROLE = {role: part for part, role in _ROLE_OF_PART.items()}
-_LEFT_OUT = ROLES[-1]
 _MOST_LISTED = 48
 """A level with more folders than this is not listed."""
 
@@ -45,7 +44,7 @@ def _groups(pictures: list[Picture], tree: Tree, depth: int) -> dict[str, list[P
 def _role(pictures: list[Picture], is_split: bool) -> str:
     parts = Counter(one.part for one in pictures if one.is_used)
     if not parts:
-        return _LEFT_OUT
+        return LEFT_OUT
     return _ROLE_OF_PART[parts.most_common(1)[0][0] if is_split else min(parts)]
 
 
@@ -60,13 +59,19 @@ def apply_roles(
     doubts = []
     for path, role in changed.items():
         for one in groups[path]:
-            if role == _LEFT_OUT:
+            if role == LEFT_OUT:
                 one.leave_out(path, f"you left out {path}")
             else:
-                one.part = _PART_OF_ROLE[role]
-                one.left_out = one.left_out if found[path] != _LEFT_OUT else ""
-        if role != _LEFT_OUT and not any(one.label for one in groups[path]):
+                one.part = _PART_OF_ROLE.get(role, one.part)
+                one.left_out = one.left_out if found[path] != LEFT_OUT else ""
+        if role != LEFT_OUT and not any(one.label for one in groups[path]):
             text = f"The pictures in {path} have no classes, so they stay left out."
             doubts.append(Doubt("role without classes", text, needs_answer=False))
-    folders = (Folder(p, len(own), changed.get(p, found[p])) for p, own in groups.items())
+    folders = []
+    for path, own in groups.items():
+        role, parts = changed.get(path, found[path]), {one.part for one in own}
+        spans = path not in splits and len(parts) > 1
+        if role != LEFT_OUT and path not in splits:  # Another folder's role may have moved them.
+            role = USED if spans else _ROLE_OF_PART[min(parts)]
+        folders.append(Folder(path, len(own), role, spans))
     return tuple(folders), doubts
