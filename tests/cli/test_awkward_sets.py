@@ -1,5 +1,7 @@
 """Awkward sets work, or say why not."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -15,18 +17,26 @@ def make(tmp_path):
     return make
 
 
+def warned(linviz, expected, *arguments):
+    """The output, or else the error, of a command that warns of a single class."""
+    status, out, err = linviz.run(*arguments)
+    assert (status, "the same class" in err) == (expected, True)
+    return err if status else out
+
+
 def test_one_class(linviz, make):
     path = make(10, classes=1)
-    assert linviz.text("info", path).splitlines()[0].endswith("in 1 class")
-    assert linviz.json("knn", path)["accuracy"] == 1
-    assert "at least two classes" in linviz.error("train", path)
+    assert "in 1 class\n" in warned(linviz, 0, "info", path)
+    assert json.loads(warned(linviz, 0, "knn", path, "--json"))["accuracy"] == 1
+    assert "at least two classes" in warned(linviz, 1, "train", path)
 
 
 def test_one_image(linviz, make):
     path = make(1)
-    assert linviz.json("info", path)["counts"] == {"train": 1, "validation": 0, "test": 0}
-    assert "validation split is empty" in linviz.error("knn", path)
-    assert "5 folds need 5 training images" in linviz.error("cv", path)
+    counts = json.loads(warned(linviz, 0, "info", path, "--json"))["counts"]
+    assert counts == {"train": 1, "validation": 0, "test": 0}
+    assert "validation split is empty" in warned(linviz, 1, "knn", path)
+    assert "5 folds need 5 training images" in warned(linviz, 1, "cv", path)
 
 
 def test_a_class_of_one_image_is_trained_on(linviz, make, tmp_path):

@@ -80,3 +80,30 @@ def test_a_row_of_units_above_packed_pixels_is_named(tmp_path, unit):
     head = [("emotion", "pixels", "Usage"), ("class", unit, "text")]
     put(tmp_path / "t.csv", csv_text([*head, *rows]))
     assert f"line 2 has '{unit}' in place of 4 pixels" in refusal(tmp_path / "t.csv")
+
+
+def test_a_lone_column_of_splits_is_not_taken_for_labels_in_silence(tmp_path):
+    rows = [(part, 0, 50, 99, n) for n, part in enumerate(("train", "test") * 3)]
+    put(tmp_path / "t.csv", csv_text([("split", "p0", "p1", "p2", "p3"), *rows]))
+    with pytest.raises(LinvizError, match="not clear that the column 'split'"):
+        linviz.load(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("written", [int, float, str])
+def test_indices_into_a_list_of_classes_may_be_written_in_any_way(scans, written):
+    labels = {name: written(KINDS.index(kind)) for name, kind in FILES.items()}
+    put(scans / "labels.json", json.dumps({"classes": KINDS, "labels": labels}))
+    assert classes_by_file(scans) == PATHS
+
+
+@pytest.mark.parametrize(
+    "columns", ["index code char", "char index code", "index code char remark"]
+)
+def test_a_class_map_goes_by_its_header(tmp_path, columns):
+    images, labels = pictures()
+    np.savez(tmp_path / "k-train-imgs.npz", images)
+    np.savez(tmp_path / "k-train-labels.npz", labels)
+    rows = [{"index": float(n), "code": n + 7, "char": kind} for n, kind in enumerate(KINDS)]
+    cells = [[row.get(name, "seen") for name in columns.split()] for row in rows]
+    put(tmp_path / "k_classmap.csv", csv_text([columns.split(), *cells]))
+    assert read_dataset(tmp_path).classes == KINDS

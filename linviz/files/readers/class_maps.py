@@ -1,6 +1,5 @@
 """Names for numbered classes: from KMNIST's class maps, and those of EMNIST and FER2013."""
 
-import csv
 import re
 import string
 from dataclasses import replace
@@ -8,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.files.readers.base import Contents
+from linviz.files.readers.layouts.records import Rows, text_rows
 from linviz.files.readers.listing import FileEntry, FileListing
 from linviz.files.readers.table_layout import trimmed
 from linviz.files.safety import BadFileError, reading
@@ -33,20 +33,36 @@ def _renamed(contents: Contents, names: dict[int, str]) -> Contents:
     return replace(contents, labels=labels, class_names=[names[n] for n in numbers.tolist()])
 
 
-def _rows(file: FileEntry) -> list[list[str]]:
-    """The rows that start with a class's number."""
+def _rows(file: FileEntry) -> Rows:
     if file.size > _LARGEST_MAP:
         raise BadFileError("it is too large for a list of classes")
-    lines = file.read().decode("utf-8-sig").splitlines()
-    separator = max(",;\t| ", key=lambda mark: sum(mark in line for line in lines))
-    rows = csv.reader(map(str.strip, lines), delimiter=separator, skipinitialspace=True)
-    cells = (trimmed([cell.strip() for cell in row]) for row in rows)
-    return [row for row in cells if len(row) > 1 and row[0].isdecimal()]
+    return [row for row in text_rows(file.read().decode("utf-8-sig")) if len(trimmed(row)) > 1]
+
+
+def _cells_by_number(rows: Rows, numbers: int, names: int) -> dict[int, str]:
+    return {
+        int(whole): row[names]
+        for row in rows
+        if len(row) > max(numbers, names) and (whole := row[numbers].removesuffix(".0")).isdecimal()
+    }
+
+
+def _class_map(rows: Rows) -> dict[int, str]:
+    """Unless a header says otherwise, the number comes first and the name last."""
+    for row in rows[:5]:
+        header = [cell.lower() for cell in row]
+        numbers = [at for at, cell in enumerate(header) if cell in ("index", "id")]
+        names = [at for at, cell in enumerate(header) if cell in ("char", "name", "class", "label")]
+        if numbers and names:
+            return _cells_by_number(rows, numbers[0], names[0])
+    return _cells_by_number(rows, 0, -1)
 
 
 def _named_by(contents: Contents, file: FileEntry, names: dict[int, str]) -> Contents:
     if not _covers(names, contents):
         raise BadFileError("it lacks the name of a class that the set has")
+    if len(set(names.values())) < len(names):
+        raise BadFileError("it gives several classes the same name")
     contents = replace(_renamed(contents, names), files=(*contents.files, file))
     return contents.noting(f"{file} names the classes.")
 
@@ -63,7 +79,7 @@ def with_class_map(contents: Contents, listing: FileListing, labels: FileEntry) 
     if file is None:
         return contents
     with reading(file):
-        return _named_by(contents, file, {int(row[0]): row[-1] for row in _rows(file)})
+        return _named_by(contents, file, _class_map(_rows(file)))
 
 
 def is_emnist(file: FileEntry) -> bool:
@@ -77,7 +93,8 @@ def as_emnist(contents: Contents, listing: FileListing, file: FileEntry) -> Cont
     contents = contents.noting("EMNIST's images are stored transposed, and were turned upright.")
     if mapping := _beside(listing, file, rf"emnist[-_]{kind}[-_]mapping\.txt"):
         with reading(mapping):
-            names = {int(row[0]): chr(int(row[1])) for row in _rows(mapping)}
+            codes = _cells_by_number(_rows(mapping), 0, 1)
+            names = {number: chr(int(code)) for number, code in codes.items()}
             return _named_by(contents, mapping, names)
     names = _EMNIST_NAMES.get(kind, {})
     return _renamed(contents, names) if _covers(names, contents) else contents

@@ -23,9 +23,10 @@ def named_column(names: Sequence[str], wanted: str) -> int:
 
 
 def column_report(candidates: Sequence[str], used: str, guessed: bool) -> ReadingReport:
+    which = "which of the columns" if len(candidates) > 1 else "that the column"
     doubt = Doubt(
         "label column",
-        f"It is not clear which of the columns {_quoted(candidates)} holds the labels.",
+        f"It is not clear {which} {_quoted(candidates)} holds the labels.",
         "Name it with --label-column.",
     )
     return ReadingReport(

@@ -35,18 +35,21 @@ def label_vector(labels: Array) -> Array:
     return labels
 
 
-def _spellings(counts: Counter[str]) -> dict[str, str]:
-    """Map each label to its commonest spelling, so that `Cat` and `cat` are one class.
+def class_key(label: str) -> str:
+    """Equal for the spellings that are one class, such as `Cat` and `cat`.
 
     Single letters keep their case, because `A` and `a` are different classes in a set of letters.
     """
+    spaced = " ".join(unicodedata.normalize("NFC", label).split())
+    return spaced.casefold() if len(spaced) > 1 else spaced
+
+
+def _spellings(counts: Counter[str]) -> dict[str, str]:
+    """Map each label to the commonest spelling of its class."""
     usual: dict[str, str] = {}
     spellings = {}
     for name, _ in counts.most_common():
-        composed = unicodedata.normalize("NFC", name)
-        key = " ".join(composed.split())  # Any run of white space counts as one space.
-        key = key.casefold() if len(key) > 1 else key
-        spellings[name] = usual.setdefault(key, composed)
+        spellings[name] = usual.setdefault(class_key(name), unicodedata.normalize("NFC", name))
     return spellings
 
 

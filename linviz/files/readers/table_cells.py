@@ -53,7 +53,7 @@ def read_pixels(rows: list[Row], layout: Layout, white: int) -> Floats:
     def cells(line: int, row: list[str]) -> Sequence[str]:
         found = spaced(pick(row)).split() if layout.packed else pick(row)
         if len(found) != count:
-            if len(found) < 4:
+            if len(found) < 2 or None in map(number, found):
                 cell = f"'{pick(row)[:40]}'" if found else "an empty cell"
                 raise BadFileError(f"line {line:,} has {cell} in place of {count:,} pixels")
             raise BadFileError(f"line {line:,} has {len(found):,} pixels, where {count:,} belong")

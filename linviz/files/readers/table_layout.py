@@ -188,7 +188,7 @@ def with_label_among(
         label: int | None = others[named_column(list(map(layout.title, others)), wanted)]
     else:
         label = others[0] if len(others) == 1 else _label_by_name(names, others)
-    guessed = label is None
+    guessed = label is None or (label in splits and not wanted)
     if label is None:  # Labels are never blank, and they vary, but less than other columns do.
         label = min(others, key=lambda c: ("" in values[c], len(values[c]) < 2, len(values[c])))
     split = next((column for column in splits if column != label), None)

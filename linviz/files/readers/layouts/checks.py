@@ -1,7 +1,6 @@
 """Checks on the outcome of a reading, wherever its classes came from."""
 
-import unicodedata
-
+from linviz.files.readers.labels import class_key
 from linviz.files.readers.layouts import words
 from linviz.files.readers.layouts.pictures import Picture
 from linviz.files.readers.layouts.tree import Tree
@@ -9,15 +8,9 @@ from linviz.learn.data.dataset import TRAIN
 from linviz.learn.data.reading import Doubt
 
 
-def _key(label: str) -> str:
-    """Equal for the spellings that become one class."""
-    spaced = " ".join(unicodedata.normalize("NFC", label).split())
-    return spaced.casefold() if len(spaced) > 1 else spaced
-
-
 def class_doubts(used: list[Picture], accept: str) -> list[Doubt]:
     """`accept` is the sentence that names the flag for keeping this reading."""
-    classes = {_key(label): label for label in {one.label for one in used}}
+    classes = {class_key(label): label for label in {one.label for one in used}}
     if len(classes) == 1:
         text = f"All the pictures are in a single class, {used[0].label}."
         remedy = (
@@ -25,7 +18,7 @@ def class_doubts(used: list[Picture], accept: str) -> list[Doubt]:
             f"--labels names or --labels TABLE. {accept}"
         )
         return [Doubt("single class", text, remedy)]
-    trained = set(map(_key, {one.label for one in used if one.part == TRAIN}))
+    trained = set(map(class_key, {one.label for one in used if one.part == TRAIN}))
     if trained and (untrained := [label for key, label in classes.items() if key not in trained]):
         text = (
             f"Found only in validation or test, with no training images: {words.some(untrained)}."

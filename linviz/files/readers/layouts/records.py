@@ -91,9 +91,10 @@ def _records(data: Any, is_name: IsName) -> list[_Record]:
         return []
     records = _map_records(data, is_name)
     if isinstance(classes := data.get("classes"), list):  # The labels are indices into this list.
+        by_index = {str(index): name for index, name in enumerate(classes)}
         for record in records:
-            if type(index := record.get("label")) is int and 0 <= index < len(classes):
-                record["label"] = classes[index]
+            if type(label := record.get("label")) is int or label not in classes:
+                record["label"] = by_index.get(str(label).removesuffix(".0"), label)
     return records
 
 

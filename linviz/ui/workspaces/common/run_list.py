@@ -18,6 +18,7 @@ from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described, tooltip
 from linviz.ui.widgets.overrides import guarded
+from linviz.wording.weights import run_figures
 
 _NUMBER, _DETAIL = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
 _EMPTY = "Press Train. Each run is kept here."
@@ -45,7 +46,9 @@ def run_detail(session: Session, number: int) -> str:
 def _tip(run: Run) -> str:
     plan, outdated = run.plan, "The images have changed since it was trained." * run.predates_data
     recipe = f"λ {plan.reg:g}, learning rate {plan.lr:g}, {plan.steps:,} steps of {plan.batch}"
-    return "\n".join(filter(None, [run.name, recipe if plan.steps else "", run.note, outdated]))
+    return "\n".join(
+        filter(None, [run.name, recipe if plan.steps else run_figures(run), run.note, outdated])
+    )
 
 
 @guarded

@@ -69,7 +69,9 @@ class _RunPane(Pane):
             return
         run = shown.run
         end = run.history.latest.step if run.outcome and run.history.latest else run.plan.steps
-        self._span = 0, max(1, end)
+        self._span: tuple[float, float] = (
+            (-0.5, 0.5) if run.outcome == "imported" else (0, max(1, end))
+        )
         lines, level = self.draw(run, len(run.classes))
         self.plot.explain = lambda x: self.values(run, round(x)) if run.history.latest else ""
         marker = None if training.position is None else shown.step
