@@ -6,6 +6,7 @@ from pathlib import Path
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
+from PyInstaller.utils.hooks import collect_submodules
 
 ROOT, WORK = Path(SPECPATH), Path(workpath)  # noqa: F821 (PyInstaller defines both.)
 sys.path.insert(0, str(ROOT))
@@ -19,6 +20,10 @@ analysis = Analysis(
     datas=[
         (str(ROOT / "resources"), "linviz/resources"),
         (str(ROOT / "linviz" / "review" / "worker.py"), "linviz/review"),  # For another Python.
+    ],
+    hiddenimports=[
+        *contents.STUDENTS_MODULES,
+        *collect_submodules("numpy", contents.is_students_numpy),
     ],
     excludes=contents.UNUSED_MODULES,
 )

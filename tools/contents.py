@@ -36,6 +36,21 @@ UNUSED_MODULES = [
     "tkinter",
 ]
 
+# linviz does not need all of these, but a file under review may import them.
+STUDENTS_MODULES = [
+    *("__future__", "abc", "argparse", "array", "bisect", "cmath", "collections", "copy", "csv"),
+    *("cProfile", "dataclasses", "datetime", "decimal", "doctest", "enum", "fractions"),
+    *("functools", "gc", "glob", "heapq", "itertools", "json", "logging", "math"),
+    *("multiprocessing", "numbers", "operator", "pathlib", "pdb", "pickle", "pprint", "queue"),
+    *("random", "re", "statistics", "string", "time", "timeit", "typing", "unittest", "warnings"),
+]
+
+
+def is_students_numpy(module: str) -> bool:
+    """All of NumPy but its tests and build tools: editors add imports from its every corner."""
+    return not re.search(r"\.(tests|conftest|f2py|distutils|_pyinstaller|_configtool)\b", module)
+
+
 # The only Linux system libraries that the app bundles. Those that Python needs are patterns,
 # because their versions differ between distributions. All others must come from the user's
 # system: see `system.DESKTOP_LIBRARIES`.

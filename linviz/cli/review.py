@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from linviz.learn.base.work import Report
-from linviz.review.review import as_fields, read_script, review_file
 
 
 def review(options: Namespace, report: Report) -> tuple[dict[str, Any], str]:
+    # Imported late, because the window starts through the command line too.
+    from linviz.review.review import as_fields, read_script, review_file
+
     found = review_file(read_script(Path(os.path.expanduser(options.file)), options.python), report)
     lines = []
     for function in found.functions:

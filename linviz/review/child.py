@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -61,13 +61,14 @@ class Reply:
 
 def _command(python: str | None) -> tuple[list[str], dict[str, str]]:
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg"}
+    environment |= {"PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0"}
     frozen = getattr(sys, "frozen", False)
     if frozen and not python:
         return [sys.executable, WORKER_FLAG], environment
     if frozen:  # Another Python must not load the packaged app's libraries.
         environment["LD_LIBRARY_PATH"] = environment.get("LD_LIBRARY_PATH_ORIG", "")
     script = str(Path(__file__).with_name("worker.py"))
-    return [python or sys.executable, "-B", script], environment
+    return [python or sys.executable, script], environment
 
 
 class Child:
@@ -113,8 +114,10 @@ class Child:
             )
         except OSError as error:
             raise LinvizError(f"Cannot start {command[0]}: {cause(error)}.") from error
-        assert self._process.stderr is not None
-        threading.Thread(target=self._drain, args=(self._process.stderr,), daemon=True).start()
+        self._draining = threading.Thread(target=self._drain, args=(self._process.stderr,))
+        self._draining.daemon = True
+        self._draining.start()
+        self._await_greeting(command[0])
         source = np.frombuffer(self.script.source, np.uint8)
         request = {"do": "load", "path": str(self.script.path), "source": source}
         try:
@@ -141,17 +144,32 @@ class Child:
         """Ends the call that is under way, and every later one."""
         self._killed = True
 
+    def _await_greeting(self, program: str) -> None:
+        with suppress(StoppedError):
+            if self._await(lambda _, out: worker.receive(out), LOAD_SECONDS) == worker.GREETING:
+                return
+        self._stop()
+        raise LinvizError(
+            f"{program} did not start as Python 3.8 or later does. "
+            "Choose the program called python in the environment that you use for the assignment."
+        )
+
     def _exchange(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+        def talk(requests: IO[bytes], replies: IO[bytes]) -> Any:
+            worker.send(requests, request | {"seconds": seconds})
+            return worker.receive(replies)
+
+        reply = self._await(talk, seconds)
+        if "error" in reply:
+            raise raised(reply, self.script.source)
+        return reply
+
+    def _await(self, talk: Callable[[Any, Any], Any], seconds: float) -> dict[str, Any]:
+        """`talk` uses the pipes on another thread, while this one keeps the limits."""
         process = self._process
         assert process is not None
-
-        def talk() -> Any:
-            assert process.stdin is not None and process.stdout is not None
-            worker.send(process.stdin, request)
-            return worker.receive(process.stdout)
-
         self._printed_now, deadline = 0, time.monotonic() + seconds
-        future = self._threads.submit(talk)
+        future = self._threads.submit(talk, process.stdin, process.stdout)
         while not wait([future], 0.02).done:
             self._report(0, "")
             if self._killed or self._printed_now > MOST_PRINTED or time.monotonic() > deadline:
@@ -163,8 +181,6 @@ class Child:
                 process.wait(1)
             self._stop()
             raise StoppedError.crash(process.returncode, self.printed)
-        if "error" in reply:
-            raise raised(reply, self.script.source)
         return reply
 
     def _drain(self, stream: IO[bytes]) -> None:
@@ -183,6 +199,7 @@ class Child:
             else:
                 os.killpg(process.pid, signal.SIGKILL)  # With any processes that it has started.
         process.wait()
+        self._draining.join(1)  # Its last words.
         for stream in (process.stdin, process.stdout):
             with suppress(OSError):
                 assert stream is not None

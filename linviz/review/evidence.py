@@ -16,7 +16,8 @@ from linviz.review.losses.probes import Probe, call_loss, upright
 from linviz.review.verdicts import FunctionReview, close
 
 _BATCH = 200
-_QUERIES, _CANDIDATES = 24, 48
+_QUERIES, _CANDIDATES = 38, 40
+"""Nearly square, to fill a tile, but not quite, so that a transposed matrix can be told."""
 _SECONDS = 20.0
 
 
@@ -77,10 +78,10 @@ def _gradients(child: Child, review: FunctionReview, problem: Problem) -> Eviden
 
 
 def _distances(child: Child, review: FunctionReview, problem: Problem) -> Evidence:
-    rows = evenly(problem.split.train, _QUERIES + _CANDIDATES)
-    queries = np.arange(len(rows)) % 3 == 0
-    candidates = rows[~queries] if len(rows) > 1 else rows
-    test, train = problem.vectors[rows[queries]], problem.vectors[candidates]
+    rows = evenly(problem.split.train, 2 * _CANDIDATES)
+    candidates = rows[::2]
+    queries = rows[1::2][:_QUERIES] if len(rows) > 1 else rows
+    test, train = problem.vectors[queries], problem.vectors[candidates]
     trained_on = train.astype(np.float32), problem.labels[candidates].astype(np.int64)
     reply = child.call(
         review.function, test.astype(np.float32), trained_on=trained_on, seconds=_SECONDS
@@ -88,6 +89,5 @@ def _distances(child: Child, review: FunctionReview, problem: Problem) -> Eviden
     theirs, right = reply.result, right_distances(test, train)
     if not isinstance(theirs, np.ndarray) or right.shape not in (theirs.shape, theirs.T.shape):
         raise LinvizError("It returns no matrix of the right size for these images.")
-    return Evidence(
-        theirs if theirs.shape == right.shape else theirs.T, right, len(rows), reply.seconds
-    )
+    theirs = theirs if theirs.shape == right.shape else theirs.T
+    return Evidence(theirs, right, min(len(rows), sum(right.shape)), reply.seconds)

@@ -53,11 +53,11 @@ def raised(failure: Mapping[str, Any], source: bytes) -> CodeError:
             "Choose the Python that you use for the assignment."
         )
     elif exception in ("SyntaxError", "IndentationError", "TabError"):
-        kind, words = "syntax", f"Python 3 cannot read the file: {message}"
+        kind, words = "syntax", f"Python 3 cannot read {failure['file'] or 'the file'}: {message}"
     elif exception == "SystemExit":
         kind, words = "exit", "It calls exit, which ends the program instead of returning."
     elif exception == "AsksForInputError":
-        kind, words = "input", "It calls input(), and nobody can type an answer here."
+        kind, words = "input", "It waits in input() or a debugger, and nobody can type here."
     elif exception.endswith("MemoryError"):
         kind, words = "memory", "It asks for more memory than the review allows."
     return CodeError(kind, words + where, exception, lines)

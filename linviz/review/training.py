@@ -12,10 +12,13 @@ from linviz.learn.base.model import Inputs, Model
 from linviz.learn.losses import Loss, penalty
 from linviz.learn.runs.settings import Settings
 from linviz.review.child import Child, Script
+from linviz.review.failures import CodeError
 from linviz.review.losses.probes import Probe, call_loss, upright
 from linviz.review.verdicts import FunctionReview
 
-STEP_SECONDS = 60.0
+FIRST_STEP_SECONDS = 60.0
+STEP_SECONDS = 5.0
+"""A later step may take this much longer than ten times the slowest so far."""
 _BIAS_INPUT = 4_096.0
 """The assignment keeps b as a last row of W, which its penalty then covers. linviz does not
 penalize b. With this constant as the last input, that row is b / 4096, whose penalty vanishes."""
@@ -29,6 +32,7 @@ class StudentObjective:
         assert review.convention is not None
         self._review, self._form = review, review.convention
         self._child = Child(script)
+        self._steps, self._slowest = 0, 0.0
         self.name = f"{review.name} of {script.path.name}"
 
     def suited(self, settings: Settings) -> Settings:
@@ -60,11 +64,20 @@ class StudentObjective:
         self._child.close()
 
     def _call(self, probe: Probe) -> tuple[float, Floats]:
-        output = call_loss(self._child, self._review.function, self._form, probe, STEP_SECONDS)
+        limit = STEP_SECONDS + round(10 * self._slowest) if self._steps else FIRST_STEP_SECONDS
+        failed = f"The run ended at step {self._steps:,}, in {self.name}."
+        try:
+            output = call_loss(self._child, self._review.function, self._form, probe, limit)
+        except CodeError as error:
+            raise LinvizError(f"{failed} {error}") from error
         gradient = upright(output, self._form, probe)
         if not isinstance(output.loss, float) or gradient is None:
-            raise LinvizError(f"{self.name} did not return a loss and a gradient for this batch.")
-        return output.loss, gradient.astype(np.float32)
+            raise LinvizError(f"{failed} It did not return a loss and a gradient for this batch.")
+        usable = abs(output.loss) < _BLOWN_UP
+        if not (usable or self._steps):
+            raise LinvizError(f"{failed} Its very first loss is {output.loss:.3g}.")
+        self._steps, self._slowest = self._steps + 1, max(self._slowest, output.reply.seconds)
+        return output.loss if usable else math.nan, gradient.astype(np.float32)
 
 
 class _Answer:

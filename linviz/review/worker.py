@@ -7,9 +7,11 @@ standard library. A message is a line of JSON, followed by the bytes of the arra
 from __future__ import annotations
 
 import builtins
+import faulthandler
 import inspect
 import json
 import os
+import signal
 import sys
 import threading
 import time
@@ -20,7 +22,10 @@ from typing import IO, Any
 
 MEMORY_LIMIT = 4 << 30
 LARGEST_MESSAGE = 1 << 29
+GREETING = {"worker": "linviz"}
+"""The first message, which shows that the program that was started is a Python."""
 _PACKAGE = "your_code"
+_GRACE_SECONDS = 2
 
 
 def send(stream: IO[bytes], message: dict[str, Any]) -> None:
@@ -32,7 +37,7 @@ def send(stream: IO[bytes], message: dict[str, Any]) -> None:
 
     stream.write(json.dumps(message, default=describe).encode() + b"\n")
     for array in arrays:
-        stream.write(array.tobytes())
+        stream.write(array.ravel().data)
     stream.flush()
 
 
@@ -88,22 +93,33 @@ def _plain(value: Any, depth: int = 0) -> Any:
     return type(value).__name__
 
 
+def _enter_packages(folder: str) -> str:
+    """Let the file import its siblings, by any usual route. Gives the name of its package.
+
+    The packages around it are made empty, since an `__init__.py` imports unfinished siblings.
+    """
+    folders = [folder]
+    while os.path.exists(os.path.join(folder, "__init__.py")) and os.path.basename(folder):
+        folder = os.path.dirname(folder)
+        folders.append(folder)
+    sys.path += folders
+    names = [".".join([_PACKAGE] * depth) for depth in range(len(folders), 0, -1)]
+    for at, name in enumerate(names):
+        sys.modules[name] = types.ModuleType(name)
+        sys.modules[name].__path__ = [folders[at]]
+    return names[0]
+
+
 class _Code:
     def __init__(self) -> None:
         self.path = ""
         self.module = types.ModuleType(f"{_PACKAGE}.reviewed")
 
     def load(self, path: str, source: Any) -> dict[str, Any]:
-        """Run the one file. Its package's `__init__.py` would import its unfinished siblings."""
-        self.path, folder = path, os.path.dirname(path)
+        self.path, sys.argv = path, [path]
         _provide_old_names()
-        package = sys.modules[_PACKAGE] = types.ModuleType(_PACKAGE)
-        package.__path__ = [folder]
-        sys.path.append(folder)
-        while os.path.exists(os.path.join(folder, "__init__.py")) and os.path.basename(folder):
-            folder = os.path.dirname(folder)
-            sys.path.append(folder)
-        self.module.__file__, self.module.__package__ = path, _PACKAGE
+        self.module.__file__ = path
+        self.module.__package__ = _enter_packages(os.path.dirname(path))
         sys.modules[self.module.__name__] = self.module
         exec(compile(source.tobytes(), path, "exec", dont_inherit=True), vars(self.module))
         return {"functions": self._functions()}
@@ -158,13 +174,17 @@ class _Code:
     def failure(self, error: BaseException) -> dict[str, Any]:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == self.path]
-        message = str(error)
-        if isinstance(error, SyntaxError) and not lines:
-            lines, message = [error.lineno], str(error.msg)
+        message, other_file = str(error), ""
+        if isinstance(error, SyntaxError):
+            message = str(error.msg)
+            if lines:
+                other_file = f"line {error.lineno} of {os.path.basename(error.filename or '')}"
+            lines = lines or [error.lineno]
         return {
             "error": type(error).__name__,
             "message": message[:400],
             "lines": lines,
+            "file": other_file,
             "module": error.name if isinstance(error, ImportError) else None,
         }
 
@@ -172,8 +192,8 @@ class _Code:
 def _end_with_parent(parent: int) -> None:
     """An endless loop must not outlive a linviz that has been killed."""
     while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+        time.sleep(0.2)
+    os.killpg(os.getpid(), signal.SIGKILL)  # With any processes that the code has started.
 
 
 def main() -> int:
@@ -188,14 +208,20 @@ def main() -> int:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
-    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    if sys.platform != "win32":
+        threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    send(replies, GREETING)
     code = _Code()
     while requests.peek(1):
         try:
             request = receive(requests)
+            # If linviz is gone, this keeps the time limit, even while no Python thread can run.
+            limit = request.pop("seconds") + _GRACE_SECONDS
+            faulthandler.dump_traceback_later(limit, exit=True, file=2)
             reply = getattr(code, request.pop("do"))(**request)
         except BaseException as error:
             reply = code.failure(error)
+        faulthandler.cancel_dump_traceback_later()
         with suppress(OSError, ValueError):
             printed.flush()
         send(replies, reply)
@@ -203,5 +229,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    del sys.path[0]  # This folder's modules must not stand in for the student's.
+    # This folder's modules must not stand in for the student's.
+    sys.path = [each for each in sys.path if each != os.path.dirname(os.path.realpath(__file__))]
     sys.exit(main())

@@ -1,9 +1,11 @@
 """The settings for the next run, the runs so far, and the state that is being looked at."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
@@ -17,12 +19,14 @@ from linviz.learn.runs.history import History
 from linviz.learn.runs.run import Run, new_run
 from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import first_model
-from linviz.review.training import StudentObjective
 from linviz.state.data import DataState
 from linviz.state.jobs import report_error
 from linviz.state.scoreboard import ScoreboardState
 from linviz.state.trainer import DEFAULT_SPEED, Trainer
 from linviz.wording.runs import divergence_advice
+
+if TYPE_CHECKING:
+    from linviz.review.training import StudentObjective
 
 
 @dataclass(frozen=True)

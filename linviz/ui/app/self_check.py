@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,7 @@ from PySide6.QtCore import QBuffer, QEventLoop, QTimer
 from linviz.files.exports import write_bytes
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.fast.search.neighbours import brute_force
+from linviz.review.review import read_script, review_file
 from linviz.state.trainer import FULL_SPEED
 from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.app.window import Window
@@ -27,6 +29,26 @@ _LATE_MODULES = (
     *("pyfive", "arro3.core", "arro3.io"),
 )
 
+# The imports are those that the assignment's files have, which the packaged app must carry.
+_STUDENTS_FILE = """
+from builtins import object, range
+from random import shuffle
+import cmath, collections, heapq, pdb, statistics, timeit
+import numpy as np
+import numpy.linalg, numpy.matlib, numpy.testing
+from past.builtins import xrange
+
+def svm_loss(x, y):
+    margins = np.maximum(0, x - x[xrange(len(y)), y][:, None] + 1)
+    margins[xrange(len(y)), y] = 0
+    dx = np.sign(margins)
+    dx[xrange(len(y)), y] = -dx.sum(axis=1)
+    return margins.sum() / len(y), dx / len(y)
+
+def softmax_loss(x, y):
+    return 1.0, x
+"""
+
 
 def _require(holds: object, what: str) -> None:
     if not holds:
@@ -41,8 +63,19 @@ def _check_late_modules() -> None:
             raise LinvizError(f"The check failed: {name} cannot be loaded: {error}.") from error
 
 
+def _check_review() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "layers.py")
+        path.write_text(_STUDENTS_FILE)
+        functions = review_file(read_script(path)).functions
+    verdicts = [function.verdict for function in functions]
+    said = [finding.text for finding in functions[0].findings]
+    _require(verdicts == ["right", "wrong"], f"the review gave {verdicts} and {said}")
+
+
 def check_window(window: Window, screenshot: Path | None) -> list[str]:
     _check_late_modules()
+    _check_review()
     session, bench = window.session, window.own
     trouble: list[object] = []
     session.failed.connect(trouble.append)
@@ -89,4 +122,5 @@ def check_window(window: Window, screenshot: Path | None) -> list[str]:
         f"Opened {problem.dataset.name}: {len(problem.dataset):,} images.",
         f"The {k} neighbours of {answer.query.subject.name} equal those of the plain definition.",
         f"Training reached {accuracy:.1%} validation accuracy.",
+        "A review in a child process told a right loss function from a wrong one.",
     ]

@@ -8,7 +8,7 @@ from linviz.state.training import Reversible
 from linviz.ui.widgets.controls import Caption, label
 from linviz.ui.widgets.layouts import row
 from linviz.ui.workspaces.common.job_bar import JobBar
-from linviz.wording.runs import first_loss_check
+from linviz.wording.runs import expected_first_loss, first_loss_check
 
 
 class StatusLine(QWidget):
@@ -28,6 +28,7 @@ class StatusLine(QWidget):
         training, data = session.training, session.data
         for signal in (training.model_changed, data.changed, session.scoreboard.changed):
             signal.connect(self._refresh)
+        session.my_code.changed.connect(self._refresh)
 
     def _tell(self, words: str) -> None:
         self.message.say(words, "accent")
@@ -48,12 +49,23 @@ class StatusLine(QWidget):
             self.counts.clear()
         if self._told.isActive():
             return
-        if run is None or data.card is None or not run.history.batch_losses:
+        code = self._session.my_code
+        if code.in_view and code.path:
+            self.message.say(f"Whenever you save {code.path}, it is reviewed again.")
+        elif code.in_view:
+            self.message.say("Choose a file to review it, or begin with a new starter.")
+        elif run is None or data.card is None or not run.history.batch_losses:
             self.message.say(
                 "Select an image to see its neighbours. Press Train to form templates."
             )
         elif run.outcome == "imported":
             self.message.say(run.note)
+        elif run.code:  # Its first loss may be off for any reason, which the review names.
+            expected, formula = expected_first_loss(run.settings, len(run.classes))
+            self.message.say(
+                f"First data loss {run.history.batch_losses[0]:.4g}, by {run.code}. "
+                f"With scores near zero it should be {formula} = {expected:.4g}"
+            )
         else:
             first = run.history.batch_losses[0]
             self.message.say(first_loss_check(run.settings, len(run.classes), first))

@@ -1,7 +1,10 @@
 """The selected function's result on the open data set, beside the right one."""
 
+import math
+
 from PySide6.QtWidgets import QStackedWidget
 
+from linviz.learn.base.arrays import Floats
 from linviz.render.comparison import compare_distances, compare_gradients
 from linviz.review.evidence import Evidence, has_evidence
 from linviz.review.verdicts import FunctionReview
@@ -16,11 +19,17 @@ from linviz.ui.workspaces.common.wording import no_data
 _TITLES = ("Yours", "Right", "Difference")
 
 
+def _size(values: Floats) -> str:
+    largest = abs(values).max()
+    if not math.isfinite(largest):
+        return f"has {largest}"
+    return f"up to {largest:,.0f}" if 100 <= largest < 1e9 else f"up to {largest:.3g}"
+
+
 def _largest(evidence: Evidence) -> list[str]:
     """Each picture has its own scale, so the sizes are given in figures."""
-    sizes = [f"up to {abs(values).max():.3g}" for values in (evidence.theirs, evidence.right)]
-    gap = abs(evidence.theirs - evidence.right).max()
-    return [*sizes, "✓ none" if evidence.agrees else f"✗ up to {gap:.3g}"]
+    gap = "✓ none" if evidence.agrees else f"✗ {_size(evidence.theirs - evidence.right)}"
+    return [_size(evidence.theirs), _size(evidence.right), gap]
 
 
 class EvidencePane(Pane):
@@ -36,7 +45,7 @@ class EvidencePane(Pane):
         self.first_loss, self.times = label(wrap=True), label(wrap=True)
         code = session.my_code
         self.build([], (self._stack, 1), self.first_loss, self.times, JobBar(code.gathering))
-        self.watch(code.changed, code.gathering.changed)
+        self.watch(code.changed, code.gathering.changed, code.reviewing.changed)
         self._drawn: Evidence | None = None
 
     def refresh(self) -> None:
@@ -84,8 +93,9 @@ class EvidencePane(Pane):
             return "This shows once the function runs and returns a result."
         if self.session.data.problem is None:
             return no_data(self.session)
-        busy = self.session.my_code.gathering.busy
-        return "Running it on the images…" if busy else "Cancelled. Save the file to run it again."
+        code = self.session.my_code
+        busy = code.gathering.busy or code.reviewing.busy
+        return "Running it on the images…" if busy else "Cancelled. Press Run again."
 
     def _times(self, function: FunctionReview, own: Evidence) -> str:
         """Its time, and those of the other versions of the same function."""

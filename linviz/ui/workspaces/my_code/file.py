@@ -15,6 +15,11 @@ _RIGHTS = (
     "The file runs on this computer with your rights, when you choose it and whenever it is "
     "saved. Choose only code that you trust."
 )
+_NO_FUNCTIONS = (
+    "Your functions will be listed here, each with its verdict.\n\n"
+    "linviz looks for softmax and SVM losses, such as svm_loss_naive, and for the class "
+    "KNearestNeighbor."
+)
 _NAME = Qt.ItemDataRole.UserRole
 _OTHER = "…"
 
@@ -27,11 +32,14 @@ class FilePane(Pane):
         self.choose = button("Choose a file…", tip, lambda: self.file_wanted.emit("code"))
         tip = "Write a new file with empty functions for you to fill in, and review it."
         self.starter = button("New starter…", tip, lambda: self.file_wanted.emit("starter"))
-        self.again = button("Run again", "Review the file once more.", code.run_again)
+        tip = "Review the file once more, as after a change to a file that it imports."
+        self.again = button("Run again", tip, code.run_again)
         tip = "Select a function to see its verdict and the evidence."
         self.functions = described(QListWidget(), "Functions", tip)
         self.functions.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.functions.currentItemChanged.connect(self._select)
+        self.no_functions = label(_NO_FUNCTIONS, "muted", wrap=True)
+        self.no_functions.setAlignment(Qt.AlignmentFlag.AlignCenter)
         tip = "Which Python runs the file. Choose your own if it needs SciPy or another module."
         self.python = Choice("Python", tip, self._choose_python)
         tip = "Let the selected loss drive a real run, beside linviz's own with the same seed."
@@ -41,6 +49,7 @@ class FilePane(Pane):
             Flow(self.choose, self.starter, self.again),
             label(_RIGHTS, "muted", wrap=True),
             (self.functions, 1),
+            (self.no_functions, 1),
             JobBar(code.reviewing),
             self.python,
             self.train,
@@ -62,19 +71,21 @@ class FilePane(Pane):
         code = self._code
         self.setMinimumWidth(theme.px(250))
         self.subtitle.say(code.path.name if code.path else "no file yet")
-        self.again.setVisible(code.path is not None and code.review is None)
+        self.again.setVisible(code.path is not None)
         self.train.setEnabled(code.can_train)
-        pythons = {None: "Run with linviz's own Python"}
+        pythons: dict[str | None, str] = {None: "Run with linviz's own Python"}
         if code.python:
-            pythons |= {code.python: f"Run with {code.python}"}  # type: ignore[dict-item]
+            pythons[code.python] = f"Run with {code.python}"
         self.python.offer(pythons | {_OTHER: "Run with another Python…"}, code.python)
         functions = code.review.functions if code.review else []
+        self.functions.setVisible(bool(functions))
+        self.no_functions.setVisible(not functions)
         with QSignalBlocker(self.functions):
             while self.functions.count() > len(functions):
                 self.functions.takeItem(self.functions.count() - 1)
             for row, function in enumerate(functions):
                 item = self.functions.item(row) or QListWidgetItem(self.functions)
-                mark, tone = VERDICT_MARKS[function.verdict]
+                mark, tone, _ = VERDICT_MARKS[function.verdict]
                 item.setText(f"{function.name}\n{mark} {function.verdict}")
                 item.setData(_NAME, function.name)
                 item.setForeground(theme.colour(tone))

@@ -4,8 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPlainTextEdit
 
 from linviz.state.session import Session
-from linviz.ui.widgets.controls import button, described, label, set_role
-from linviz.ui.widgets.layouts import column, group, scrolling
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.controls import button, described, label
+from linviz.ui.widgets.layouts import column, group, row, scrolling
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.my_code.marks import VERDICT_MARKS
 
@@ -20,7 +21,7 @@ _WELCOME = (
 class FindingsPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Review")
-        self.verdict = label(role="title", wrap=True)
+        self.verdict = label(wrap=True)
         self.lines: list[QLabel] = []
         self._list = column(gap=7)
         self.printed = described(
@@ -29,8 +30,8 @@ class FindingsPane(Pane):
         tip = "Show or hide the beginning of what your code printed."
         self.show_printed = button("What it printed", tip, self.invalidate)
         self.show_printed.setCheckable(True)
-        body = scrolling(group(column(self.verdict, self._list, None, gap=7)))
-        self.build([self.show_printed], (body, 1), (self.printed, 1))
+        body = row((scrolling(group(column(self._list, None))), 1), (self.printed, 1))
+        self.build([self.show_printed], self.verdict, (body, 1))
         self.watch(session.my_code.changed, session.my_code.reviewing.changed)
 
     def refresh(self) -> None:
@@ -40,14 +41,19 @@ class FindingsPane(Pane):
         self.printed.setVisible(bool(printed) and self.show_printed.isChecked())
         if printed != self.printed.toPlainText():
             self.printed.setPlainText(printed)
-        self.subtitle.say("reviewing…" if code.reviewing.busy else "")
+        cancelled = "cancelled: this is the review before" if code.outdated else ""
+        self.subtitle.say("reviewing…" if code.reviewing.busy else cancelled, "accent")
         self.verdict.setVisible(function is not None)
         if function is None:
             waiting = "Running your file…" if code.reviewing.busy else "The review was cancelled."
             self._show_lines([code.error or (waiting if code.path else _WELCOME)])
             return
-        mark, tone = VERDICT_MARKS[function.verdict]
-        set_role(self.verdict, tone).setText(f"{mark} {function.name}: {function.verdict}")
+        mark, tone, ground = VERDICT_MARKS[function.verdict]
+        self.verdict.setText(f"{mark} {function.name}: {function.verdict}")
+        self.verdict.setStyleSheet(
+            f"color: {theme.colour(tone).name()}; background: {theme.colour(ground).name()};"
+            f"font-size: {theme.px(17)}px; font-weight: 600; border-radius: 7px; padding: 6px;"
+        )
         summary = [function.summary] if function.verdict == "right" else []
         self._show_lines(
             summary

@@ -1,9 +1,9 @@
-"""Each verdict has a sign as well as a colour."""
+"""Each verdict has a sign, as well as a colour for its text and one for its ground."""
 
 VERDICT_MARKS = {
-    "right": ("✓", "good"),
-    "unstable": ("⚠", "bad"),
-    "unfinished": ("…", "muted"),
-    "wrong": ("✗", "bad"),
-    "error": ("✗", "bad"),
+    "right": ("✓", "good", "good_tint"),
+    "unstable": ("⚠", "bad", "bad_tint"),
+    "unfinished": ("○", "muted", "well"),
+    "wrong": ("✗", "bad", "bad_tint"),
+    "error": ("✗", "bad", "bad_tint"),
 }
