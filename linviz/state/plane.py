@@ -1,60 +1,51 @@
-"""The 2D plane's own points and classifier."""
+"""The 2D plane's own points and classifiers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from linviz.learn.base.arrays import Floats, Ints
-from linviz.learn.base.errors import require_number
 from linviz.learn.evaluate.predictions import Vote
 from linviz.learn.linear import Linear
-from linviz.learn.plane import regions
-from linviz.learn.plane.classifier import PointScores, descend, first_model, score_points
+from linviz.learn.network import Network
+from linviz.learn.plane import classifier, regions
+from linviz.learn.plane.classifier import PointScores, score_points
+from linviz.learn.plane.descent import Descent
+from linviz.learn.plane.options import Options
 from linviz.learn.plane.points import MAX_POINTS, lift, make_points, snap
-from linviz.learn.registry.choices import MAX_K
+from linviz.learn.plane.side_view import SideView, side_view
 from linviz.learn.registry.losses import make_loss
 
 TIE = regions.TIE
-CLASS_NAMES = "ABCDE"
 _MOST_STEPS_A_FRAME = 20
-
-
-@dataclass(frozen=True)
-class Options:
-    shape: str = "blobs"
-    classes: int = 3
-    seed: int = 0
-    brush: int = 0
-    """The class that a click adds."""
-    method: str = "linear"
-    terms: str = "plain"
-    loss: str = "svm"
-    reg: float = 0.001
-    k: int = 3
-    metric: str = "l2"
-
-    def __post_init__(self) -> None:
-        require_number("The regularization λ", self.reg, 0, 1_000)
-        require_number("k", self.k, 1, MAX_K, whole=True)
+_POINT_STEPS_A_FRAME = 2_400
+"""Many points take fewer steps a frame, which keeps the frame rate up."""
+_LARGEST_WEIGHT = 1e6
+_POINTS = {"shape", "classes", "seed"}
+"""The options that the points are made from."""
 
 
 class PlaneState(QObject):
     changed = Signal()
     options_changed = Signal()
+    points_changed = Signal()
+    """A point was added, moved or deleted by hand."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.options = Options()
         self.points, self.labels = make_points("blobs", 3, 0)
-        self.model = first_model(3, "plain", 0)
-        self.steps = 0
+        self._linear, self._network = self._first_linear(), self._first_network()
+        self.unit: int | None = None
+        """The hidden unit that is singled out."""
         self.marked: int | None = None
         """The point that is pointed at, in the plane or in the table."""
         self.probe: Floats | None = None
         """Where the cursor is."""
         self._scored: tuple[object, PointScores] | None = None
+        self.points_changed.connect(self.changed)
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._run_frame)
 
@@ -63,9 +54,31 @@ class PlaneState(QObject):
         return self._timer.isActive()
 
     @property
+    def descent(self) -> Descent[Linear] | Descent[Network]:
+        """Each model keeps its weights and its curve while the other is shown."""
+        return self._network if self.options.method == "network" else self._linear
+
+    @property
+    def model(self) -> Linear | Network:
+        return self.descent.model
+
+    @property
+    def network(self) -> Network:
+        return self._network.model
+
+    @property
+    def steps(self) -> int:
+        return self.descent.steps
+
+    @property
+    def automatic_rate(self) -> float:
+        options = self.options
+        return classifier.automatic_rate(self.model, self.inputs, options.loss, options.reg)
+
+    @property
     def table(self) -> Floats:
-        """A row for each class: its weights, then its bias."""
-        return np.column_stack([self.model.W, self.model.b])
+        """The linear classifier, with a row for each class: its weights, then its bias."""
+        return np.column_stack([self._linear.model.W, self._linear.model.b])
 
     @property
     def inputs(self) -> Floats:
@@ -73,7 +86,7 @@ class PlaneState(QObject):
 
     @property
     def scored(self) -> PointScores:
-        """Computed once for each state of the plane, since three panes ask for it."""
+        """Computed once for each state of the plane, since several panes ask for it."""
         state = self.model, self.options, self.points.tobytes(), self.labels.tobytes()
         if self._scored is None or self._scored[0] != state:
             loss, reg = make_loss(self.options.loss), self.options.reg
@@ -91,17 +104,25 @@ class PlaneState(QObject):
         leads = regions.leads(self.model, xs, ys, self.options.terms)
         return regions.leading_classes(leads), leads
 
+    def side_view(self, chosen: int) -> SideView:
+        return side_view(self.model, self.points, self.labels, self.options.terms, chosen)
+
     def change(self, **fields: Any) -> None:
         old, new = self.options, replace(self.options, **fields)
         self.options = replace(new, brush=min(new.brush, new.classes - 1))
-        if (new.shape, new.classes, new.seed) != (old.shape, old.classes, old.seed):
+        altered = {name for name in fields if getattr(old, name) != getattr(new, name)}
+        if altered & _POINTS:
             self.points, self.labels = make_points(new.shape, new.classes, new.seed)
             self.marked = None
-        if (new.classes, new.terms) != (old.classes, old.terms):
-            self.model = first_model(new.classes, new.terms, new.seed)
-        if new.method != "linear":
+        if altered & {"classes", "terms"}:
+            self._linear = self._first_linear()
+        # Units that died on the old points would stay dead, so new points get a new network.
+        if altered & {*_POINTS, "terms", "units"}:
+            self._network, self.unit = self._first_network(), None
+        if altered & {*_POINTS, "loss", "reg"}:
+            self._linear.curve, self._network.curve = [], []
+        if not new.trains or self.descent.diverged:
             self._timer.stop()
-        self.steps = 0
         self.options_changed.emit()
         self.changed.emit()
 
@@ -111,6 +132,10 @@ class PlaneState(QObject):
     def point_at(self, place: Floats | None, index: int | None) -> None:
         index = index if index is not None and index < len(self.points) else None
         self.probe, self.marked = place, index
+        self.changed.emit()
+
+    def toggle_unit(self, unit: int) -> None:
+        self.unit = None if unit == self.unit else unit
         self.changed.emit()
 
     def point_near(self, place: Floats, within: float) -> int | None:
@@ -133,14 +158,14 @@ class PlaneState(QObject):
         self.points = np.vstack([self.points, snap(place)])
         self.labels = np.append(self.labels, self.options.brush)
         self.marked = len(self.points) - 1
-        self.changed.emit()
+        self.points_changed.emit()
         return self.marked
 
     def move_point(self, index: int, place: Floats) -> None:
         if index < len(self.points):
             self.points = self.points.copy()
             self.points[index] = snap(place)
-            self.changed.emit()
+            self.points_changed.emit()
 
     def delete_point(self, index: int) -> None:
         """The last point stays, since a mean loss and a nearest neighbour need one."""
@@ -150,43 +175,65 @@ class PlaneState(QObject):
                 np.delete(self.labels, index),
             )
             self.marked = None
-            self.changed.emit()
+            self.points_changed.emit()
 
     def set_parameters(self, label: int, values: dict[int, float]) -> None:
         """Set some columns of a class's row of `table`."""
         table = self.table
         table[label, list(values)] = list(values.values())
-        self._set_by_hand(Linear(table[:, :-1], table[:, -1]))
+        table = table.clip(-_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+        self._linear = Descent(Linear(table[:, :-1], table[:, -1]))
+        self.set_running(False)
 
     def reset(self) -> None:
-        options = self.options
-        self._set_by_hand(first_model(options.classes, options.terms, options.seed))
+        if self.options.method == "network":
+            self._network = self._first_network()
+        else:
+            self._linear = self._first_linear()
+        self.set_running(False)
 
     def zero(self) -> None:
-        self._set_by_hand(Linear(np.zeros_like(self.model.W), np.zeros_like(self.model.b)))
+        zeros = {name: np.zeros_like(values) for name, values in self.model.parameters.items()}
+        if self.options.method == "network":
+            self._network = Descent(Network(**zeros))
+        else:
+            self._linear = Descent(Linear(**zeros))
+        self.set_running(False)
 
     def step(self) -> None:
         self._timer.stop()
+        if self.descent.diverged:
+            self.reset()
         self._descend(1)
 
     def set_running(self, running: bool) -> None:
-        if running and self.options.method == "linear":
+        if running and self.options.trains:
+            if self.descent.diverged:
+                self.reset()
             self._timer.start()
         else:
             self._timer.stop()
         self.changed.emit()
 
-    def _set_by_hand(self, model: Linear) -> None:
-        self._timer.stop()
-        self.model, self.steps = model, 0
-        self.changed.emit()
+    def _first_linear(self) -> Descent[Linear]:
+        options = self.options
+        return Descent(classifier.first_model(options.classes, options.terms, options.seed))
+
+    def _first_network(self) -> Descent[Network]:
+        options = self.options
+        return Descent(
+            classifier.first_network(options.classes, options.terms, options.units, options.seed)
+        )
 
     @Slot()
     def _run_frame(self) -> None:
-        self._descend(min(1 + self.steps // 30, _MOST_STEPS_A_FRAME))
+        most = min(_MOST_STEPS_A_FRAME, _POINT_STEPS_A_FRAME // len(self.points))
+        self._descend(min(1 + self.steps // 30, most))
 
     def _descend(self, count: int) -> None:
-        loss, reg = self.options.loss, self.options.reg
-        self.model = descend(self.model, self.inputs, self.labels, loss, reg, count)
-        self.steps += count
+        options = self.options
+        loss, lr = make_loss(options.loss), options.lr or self.automatic_rate
+        self.descent.advance(self.inputs, self.labels, loss, options.reg, lr, count)
+        if self.descent.diverged:
+            self._timer.stop()
         self.changed.emit()

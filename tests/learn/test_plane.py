@@ -6,8 +6,11 @@ from scipy.spatial import Delaunay
 
 from linviz.learn.linear import Linear
 from linviz.learn.plane import regions
-from linviz.learn.plane.classifier import descend, first_model, score_points
+from linviz.learn.plane.classifier import descend, first_model, first_network, score_points
+from linviz.learn.plane.descent import Descent
+from linviz.learn.plane.options import Options
 from linviz.learn.plane.points import EXTENT, MAX_POINTS, SHAPES, TERMS, lift, make_points, snap
+from linviz.learn.plane.side_view import side_view
 from linviz.learn.registry.choices import METRICS
 from linviz.learn.registry.losses import make_loss
 from linviz.render.contours import leading_area, zero_crossings
@@ -61,6 +64,70 @@ def test_descent_lowers_the_objective_under_any_penalty(loss, terms, reg):
     models = first, descend(first, x, labels, loss, reg, 50)
     before, after = (score_points(model, x, labels, make_loss(loss), reg) for model in models)
     assert after.data_loss + after.penalty < before.data_loss + before.penalty
+
+
+def solves(shape, classes, loss, seed, steps):
+    """Whether the network, with the plane's defaults, makes no mistake within so many steps."""
+    (points, labels), usual = make_points(shape, classes, seed), Options()
+    network = first_network(classes, usual.terms, usual.units, seed)
+    for _ in range(steps // 100):
+        network = descend(network, points, labels, loss, usual.reg, 100)
+        if (network.scores(points).argmax(axis=1) == labels).all():
+            return True
+    return False
+
+
+@pytest.mark.parametrize("shape", ["xor", "ring"])
+@pytest.mark.parametrize("classes", [2, 3, 5])
+def test_the_network_solves_nearly_every_seed(loss, shape, classes):
+    """Ten seconds of animation take over 4,000 steps."""
+    assert sum(solves(shape, classes, loss, seed, 2_000) for seed in range(20)) >= 19
+
+
+def test_the_network_solves_a_spiral(loss):
+    assert solves("spiral", 3, loss, 0, 4_000)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 4, 5])
+@pytest.mark.parametrize("terms", TERMS)
+@pytest.mark.parametrize("units", [None, 1, 2, 3, 16])
+def test_the_side_views_regions_are_the_models(classes, terms, units):
+    points, labels = make_points("overlapping", classes, 0)
+    x = lift(points, terms)
+    model = first_network(classes, terms, units, 0) if units else first_model(classes, terms, 0)
+    model = descend(model, x, labels, "softmax", 0.001, 20)
+    view = side_view(model, points, labels, terms, 1)
+    sides = (view.places @ view.table[:, :2].T + view.table[:, 2]).argmax(axis=1)
+    expected = [own if own in view.classes else None for own in model.scores(x).argmax(axis=1)]
+    assert [view.classes[side] for side in sides] == expected
+    if units == 2:
+        assert view.places == pytest.approx(np.maximum(0, x @ model.W1.T + model.b1))
+
+
+@pytest.mark.parametrize("reg", [0.01, 1_000])
+@pytest.mark.parametrize(
+    "model", [first_model(5, "quadratic", 0), first_network(5, "quadratic", 16, 0)]
+)
+def test_the_largest_rate_diverges_without_overflow(loss, reg, model):
+    (points, labels), descent = make_points("ring", 5, 0), Descent(model)
+    with np.errstate(over="raise", invalid="raise"):
+        descent.advance(lift(points, "quadratic"), labels, make_loss(loss), reg, 1_000, 500)
+    assert descent.diverged
+    assert descent.steps < 5
+
+
+def test_a_long_curve_stays_short_and_keeps_its_ends_and_its_peak():
+    points, labels = make_points("overlapping", 3, 0)
+    model = first_model(3, "plain", 0)
+    descent, losses = Descent(model), []
+    for _ in range(1_500):
+        found = score_points(descent.model, points, labels, make_loss("svm"), 0.01)
+        losses.append(found.data_loss + found.penalty)
+        descent.advance(points, labels, make_loss("svm"), 0.01, 8, 1)
+    assert len(descent.curve) <= 450
+    assert (descent.curve[0][0], descent.steps) == (0, 1_500)
+    assert all(value == losses[step] for step, value in descent.curve[:-1])
+    assert max(value for _, value in descent.curve[:-1]) == max(losses)
 
 
 def test_the_table_of_scores_and_losses(loss):

@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QSize
 
+from linviz.learn.plane.points import lift
+from linviz.ui.widgets import paint
+from linviz.ui.workspaces.plane.marks import shades
+from linviz.ui.workspaces.plane.unit_lines import unit_lines
 from tests.ui.user import RIGHT, Key
 
 CORNER = np.array([1.9, -1.9])
@@ -82,3 +86,116 @@ def test_knn_lists_the_neighbours_of_the_cursor(user, canvas):
     rows = user.pane("Points").table.rows
     assert [rows.cell(at, 3) for at in range(rows.length)] == [f"{d:.2f}" for d in nearest]
     assert not user.toolbar.train.isEnabled()
+    assert not user.pane("Side view").isVisible()
+
+
+@pytest.fixture
+def options(user, canvas):
+    """The set-up pane, with the network on two classes of XOR."""
+    options = user.pane("Set-up")
+    user.click(options.method.buttons["network"])
+    user.click(options.classes.buttons[2])
+    user.choose(options.shape, "XOR")
+    return options
+
+
+def hint(user):
+    return user.pane("Decision regions").hint.text()
+
+
+def test_the_network_trains_steps_and_resets(user, options):
+    plane, plot = user.session.plane, user.pane("Loss curve").plot
+    first, table = summary(user), plane.table
+    user.click(user.toolbar.train)
+    user.until(lambda: summary(user).startswith("0 of") and plane.steps > 20)
+    user.click(user.toolbar.step)
+    (line,) = plot.lines
+    assert (line.x[0], line.x[-1]) == (0, plane.steps)
+    assert line.y[0] > line.y[-1] == plane.scored.data_loss + plane.scored.penalty
+    user.press(plot, Key.Key_Left)
+    assert plot.readout.text() == f"step 0: {line.y[0]:.3f}"
+    user.click(user.toolbar.reset)
+    assert (summary(user), plot.lines) == (first, [])
+    assert np.array_equal(plane.table, table)
+
+
+@pytest.mark.parametrize("loss", ["svm", "softmax"])
+def test_zero_stops_the_network_but_not_the_linear_classifier(user, options, loss):
+    plane, weights = user.session.plane, user.pane("W and b")
+    user.click(options.classes.buttons[3])
+    user.click(options.loss.buttons[loss])
+    user.choose(options.shape, "Blobs")
+    for method in ("linear", "network"):
+        user.click(options.method.buttons[method])
+        user.click(weights.zero)
+        for _ in range(3):
+            user.click(user.toolbar.step)
+        stuck = not any(values.any() for values in plane.model.parameters.values())
+        assert stuck == ("cannot learn from zero" in hint(user)) == (method == "network")
+    assert weights.units.tiles.tile(0).caption == "1 dead"
+
+
+def test_a_unit_is_chosen_by_mouse_or_keys(user, options):
+    plane, units = user.session.plane, user.pane("W and b").units
+    user.type(options.units, "17")
+    assert units.tiles.count == 12
+    user.type(options.units, "4")
+    user.click_cell(units.tiles, 2)
+    (x, y), bias = plane.model.W1[2], plane.model.b1[2]
+    assert units.first.text().startswith(f"Unit 3 = max(0, {x:.2f}x".replace("-", "−"))
+    assert units.second.text().endswith(f"on {(plane.points @ (x, y) + bias > 0).sum()} of 48")
+    user.press(units.tiles, Key.Key_Right, Key.Key_Space)
+    assert (plane.unit, units.tiles.accessibleDescription()[:6]) == (3, "Unit 4")
+    user.press(units.tiles, Key.Key_Space)
+    assert plane.unit is None
+
+
+@pytest.mark.parametrize("terms", ["Plain", "Quadratic"])
+def test_teeth_start_on_a_units_line_and_point_to_where_it_fires(user, options, terms):
+    user.choose(options.terms, terms)
+    plane = user.session.plane
+    lines = unit_lines(plane, QSize(600, 480), 80, 6)
+    assert len(lines) == 12
+    for line in lines:
+        ends = np.array([tooth.toTuple() for tooth in line.teeth]).reshape(-1, 2, 2)
+        x = lift((ends - (300, 240)) / (80, -80), terms.lower())
+        roots, tips = (x @ plane.model.W1[line.unit] + plane.model.b1[line.unit]).T
+        assert roots == pytest.approx(0, abs=0.001)
+        assert (tips > 0).all()
+
+
+@pytest.mark.parametrize("method", ["linear", "network"])
+def test_too_large_a_rate_is_reported_and_mended(user, options, method):
+    plane = user.session.plane
+    user.click(options.method.buttons[method])
+    assert options.lr.entry.placeholderText().startswith("auto: 0.")
+    user.type(options.lr, "1000")
+    user.click(user.toolbar.train)
+    user.until(lambda: "diverged" in hint(user))
+    assert user.toolbar.train.text() == "Train"
+    user.type(options.lr, "")
+    user.click(user.toolbar.step)
+    assert (plane.steps, plane.scored.data_loss < 3) == (1, True)
+    assert "diverged" not in hint(user)
+
+
+def test_the_side_view_says_what_it_shows_and_finds_points(user, options):
+    plane, side = user.session.plane, user.pane("Side view")
+    assert side.subtitle.text() == "12 units, projected onto a plane"
+    user.type(options.units, "2")
+    assert side.canvas.accessibleDescription() == "Across: unit 1. Up: unit 2."
+    furthest = side.canvas.view.places[:, 0].argmax()
+    user.hover(side.canvas, side.canvas.to_screen(side.canvas.view.places)[furthest])
+    assert plane.marked == furthest
+    user.type(options.units, "3")
+    user.click(options.classes.buttons[5])
+    user.choose(side.against, "▼")
+    assert "E wins below the line" in side.caption.text()
+    user.click(options.method.buttons["linear"])
+    user.choose(options.terms, "Polar")
+    user.click(options.classes.buttons[2])
+    place = np.array([[1.5, 2]])  # r and θ, between the rings
+    user.choose(options.shape, "Ring")
+    (spot,), picture = side.canvas.to_screen(place), side.canvas.grab().toImage()
+    seen = paint.from_image(picture)[int(spot.y()), int(spot.x())]
+    assert seen.tolist() == shades()[2 + plane.model.scores(place).argmax()].tolist()

@@ -1,1 +1,1 @@
-"""Both classifiers on points in the plane, where all that they do can be seen."""
+"""The classifiers on points in the plane, where all that they do can be seen."""

@@ -1,4 +1,4 @@
-"""The linear classifier on the plane's points."""
+"""The linear classifier and the network on the plane's points."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from linviz.learn.base.arrays import Array, Floats, Ints
 from linviz.learn.base.model import M, Model
 from linviz.learn.linear import Linear, predict
 from linviz.learn.losses import Loss
+from linviz.learn.network import Network
+from linviz.learn.plane.descent import Descent
 from linviz.learn.plane.points import TERMS
 from linviz.learn.registry.losses import LOSSES, make_loss
 
@@ -22,6 +24,18 @@ def first_model(classes: int, terms: str, seed: int) -> Linear:
     angle = random.uniform(0, 2 * np.pi) + 2 * np.pi * np.arange(classes) / classes
     W[:, :2] += np.stack([np.cos(angle), np.sin(angle)], axis=1)
     return Linear(W.round(2), np.zeros(classes))
+
+
+def first_network(classes: int, terms: str, units: int, seed: int) -> Network:
+    """Lines that face all ways and pass near the middle, so that every unit starts out firing."""
+    random = np.random.RandomState(seed + 8)
+    angle = random.uniform(0, 2 * np.pi) + 2 * np.pi * np.arange(units) / units
+    W1 = random.uniform(-0.1, 0.1, (units, len(TERMS[terms])))
+    W1[:, :2] += 0.7 * np.stack([np.cos(angle), np.sin(angle)], axis=1)
+    b1 = random.uniform(-0.7, 0.7, units)
+    if terms == "polar":  # The middle is at r = 1.5, since r is never negative.
+        b1 -= 1.5 * W1[:, 0]
+    return Network(W1, b1, random.normal(0, 0.3 / units**0.5, (classes, units)), np.zeros(classes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +57,20 @@ def score_points(model: Model, X: Floats, y: Ints, loss: Loss, reg: float) -> Po
     )
 
 
-def descend(model: M, X: Floats, y: Ints, loss_name: str, reg: float, steps: int) -> M:
-    """Gradient descent on all the points at once, at a learning rate derived from them."""
+def automatic_rate(model: Model, X: Floats, loss_name: str, reg: float) -> float:
+    """A learning rate from how sharply the loss bends, which the spread of the inputs sets."""
     with_bias = np.column_stack([X, np.ones(len(X))])
     curvature = np.linalg.norm(with_bias, 2) ** 2 / len(X) + 4 * reg
     kind, classes = LOSSES[loss_name], model.scores(X[:1]).shape[1]
-    factor = kind.plane_rate_factor or 1.5 / kind.curvature(classes, 1.0)
-    lr, loss = float(1 / curvature) * factor, make_loss(loss_name)
-    for _ in range(steps):
-        model = sgd.step(model, sgd.objective(model, X, y, loss, reg).gradients, lr)
-    return model
+    if isinstance(model, Network):  # Each layer's weights steepen the loss for the other layer.
+        factor = 0.5 / kind.curvature(classes, 1.0)
+    else:
+        factor = kind.plane_rate_factor or 1.5 / kind.curvature(classes, 1.0)
+    return float(1 / curvature) * factor
+
+
+def descend(model: M, X: Floats, y: Ints, loss_name: str, reg: float, steps: int) -> M:
+    """The model after some steps at the automatic learning rate."""
+    descent, lr = Descent(model), automatic_rate(model, X, loss_name, reg)
+    descent.advance(X, y, make_loss(loss_name), reg, lr, steps)
+    return descent.model

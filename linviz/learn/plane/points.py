@@ -7,11 +7,13 @@ from linviz.learn.base.arrays import Floats, Ints
 EXTENT = 3.0
 """Points lie within this distance of both axes."""
 MAX_POINTS = 300
-SHAPES = ("blobs", "overlapping", "xor", "ring", "multimodal")
+SHAPES = ("blobs", "overlapping", "xor", "ring", "spiral", "multimodal")
 TERMS = {"plain": ("x", "y"), "polar": ("r", "θ"), "quadratic": ("x", "y", "x²", "xy", "y²")}
 STEPS_PER_UNIT = 100
 """Coordinates are whole hundredths, so that ties in distance are exact, as between images."""
 _PER_CLASS = 24
+_PER_ARM = 40
+"""A spiral's arms are long, and need more points to be seen as arms."""
 
 
 def snap(points: Floats) -> Floats:
@@ -21,7 +23,7 @@ def snap(points: Floats) -> Floats:
 
 def make_points(shape: str, classes: int, seed: int) -> tuple[Floats, Ints]:
     random = np.random.RandomState(seed)
-    labels = np.repeat(np.arange(classes), _PER_CLASS)
+    labels = np.repeat(np.arange(classes), _PER_ARM if shape == "spiral" else _PER_CLASS)
     count, turn = len(labels), random.uniform(0, 2 * np.pi)
     mode = np.arange(count) % 2
     angle: Floats
@@ -29,6 +31,10 @@ def make_points(shape: str, classes: int, seed: int) -> tuple[Floats, Ints]:
         radius = 0.45 + 2.2 * labels / (classes - 1)
         angle = turn + 2 * np.pi * (np.arange(count) + random.uniform(size=count)) / _PER_CLASS
         noise = 0.32 / classes
+    elif shape == "spiral":  # With more arms each winds less, so that they stay as far apart.
+        along = np.arange(count) % _PER_ARM / (_PER_ARM - 1)
+        radius, noise = 0.4 + 2.35 * along, 0.05
+        angle = turn + 2 * np.pi * (labels + 2.2 * along) / classes
     elif shape == "xor":  # Each class holds two opposite wedges.
         radius = random.uniform(1.3, 2.5, count)
         angle, noise = np.pi * (mode + (labels + 0.5) / classes), 0.6 / classes

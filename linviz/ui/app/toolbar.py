@@ -18,7 +18,7 @@ WORKSPACES = {
     "explore": ("Explore", "Neighbours, templates and curves."),
     "explain": ("Explain", "One image's way from its pixels to the loss and the gradient."),
     "validate": ("Validate", "Choose settings on held-out images, then score the test set once."),
-    "plane": ("2D plane", "Both classifiers on points that you can move."),
+    "plane": ("2D plane", "The classifiers on points that you can move."),
     "code": ("My code", "Review your own loss, gradient or kNN, and train with it."),
 }
 BROWSE = "…"
@@ -116,7 +116,7 @@ class Toolbar(QFrame):
         requests = self._session.requests
         waiting = "train" in requests.waiting and not self._on_plane
         if self._on_plane:
-            running, resumable, able = plane.running, False, plane.options.method == "linear"
+            running, resumable, able = plane.running, False, plane.options.trains
         else:
             running, resumable = training.running, training.resumable and not requests.pending
             able = running or training.untrained is not None or requests.pending

@@ -6,13 +6,14 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from linviz.learn.base.arrays import Floats
+from linviz.learn.plane.options import CLASS_NAMES
 from linviz.learn.plane.points import EXTENT, snap
-from linviz.state.plane import CLASS_NAMES, PlaneState
+from linviz.state.plane import PlaneState
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import described
 from linviz.ui.widgets.overrides import guarded
 from linviz.ui.workspaces.plane.backdrop import Backdrop
-from linviz.ui.workspaces.plane.marks import draw_arrow, stamp
+from linviz.ui.workspaces.plane.marks import draw_arrow, draw_points
 
 _TIP = (
     "Drag the points and the lettered arrows. By keyboard, the arrow keys move a cursor, Space "
@@ -40,7 +41,7 @@ class PlaneCanvas(QWidget):
         """Redraw the regions in full detail, now that nothing moves."""
         if self._backdrop and self.isVisible():
             size = self._frame().size().toSize()
-            self._backdrop = self._backdrop[0], Backdrop(self._state, size, self._unit(), False)
+            self._backdrop = self._backdrop[0], Backdrop(self._state, size, self._scale(), False)
             self.update()
 
     @property
@@ -52,15 +53,15 @@ class PlaneCanvas(QWidget):
         strip = theme.px(24 * self._state.options.classes + 8) * self._linear
         return QRectF(0, 0, max(20, self.width() - strip), max(20, self.height()))
 
-    def _unit(self) -> float:
+    def _scale(self) -> float:
         """Screen pixels for one unit of the plane."""
         return min(self._frame().width(), self._frame().height()) / (2.12 * EXTENT)
 
     def to_screen(self, place: Floats) -> QPointF:
-        return self._frame().center() + QPointF(place[0], -place[1]) * self._unit()
+        return self._frame().center() + QPointF(place[0], -place[1]) * self._scale()
 
     def _to_plane(self, spot: QPointF) -> Floats:
-        offset = (spot - self._frame().center()) / self._unit()
+        offset = (spot - self._frame().center()) / self._scale()
         return np.array([offset.x(), -offset.y()])
 
     def arrows(self) -> dict[_Grip, tuple[QPointF, QPointF]]:
@@ -72,7 +73,7 @@ class PlaneCanvas(QWidget):
             tail = QPointF(self._frame().right() + theme.px(18 + 24 * label), centre.y())
             found["bias", label] = (
                 tail,
-                tail - QPointF(0, table[label, -1] * self._zoom * self._unit()),
+                tail - QPointF(0, table[label, -1] * self._zoom * self._scale()),
             )
         return found
 
@@ -81,10 +82,11 @@ class PlaneCanvas(QWidget):
         if self._held is None:
             largest = np.abs(state.table[:, [0, 1, -1]]).max()
             self._zoom = min(1.0, 0.9 * EXTENT / max(largest, 1e-9))
-        source = state.model if self._linear else state.points.tobytes() + state.labels.tobytes()
-        key = source, state.options, frame, theme.colour("card")
+        trains = state.options.trains
+        source = state.model if trains else state.points.tobytes() + state.labels.tobytes()
+        key = source, state.options, state.unit, frame, theme.colour("card")
         if self._backdrop is None or self._backdrop[0] != key:
-            self._backdrop = key, Backdrop(state, frame.size().toSize(), self._unit(), moving=True)
+            self._backdrop = key, Backdrop(state, frame.size().toSize(), self._scale(), moving=True)
             self._rest.start()
         with paint.painter_for(self) as painter:
             painter.setClipRect(frame)
@@ -101,22 +103,17 @@ class PlaneCanvas(QWidget):
                 draw_arrow(painter, *ends, label, CLASS_NAMES[label])
 
     def _paint_points(self, painter: QPainter) -> None:
-        state, radius = self._state, max(theme.px(4.5), self._unit() / 20)
-        centre, unit = self._frame().center(), self._unit()
-        spots = [centre + QPointF(x * unit, -y * unit) for x, y in state.points.tolist()]
-        if state.probe is not None and (self._by_keys or not self._linear):
+        state, radius = self._state, max(theme.px(4.5), self._scale() / 20)
+        centre, scale = self._frame().center(), self._scale()
+        spots = [centre + QPointF(x * scale, -y * scale) for x, y in state.points.tolist()]
+        if state.probe is not None and (self._by_keys or not state.options.trains):
             probe = self.to_screen(state.probe)
             painter.setPen(paint.pen("text"))
-            for index in () if self._linear else state.neighbours()[0]:
+            for index in () if state.options.trains else state.neighbours()[0]:
                 painter.drawLine(probe, spots[index])
             for arm in (QPointF(8, 0), QPointF(0, 8)):
                 painter.drawLine(probe - arm, probe + arm)
-        wrong = (state.scored.wrong & self._linear).tolist()
-        look = (ratio := painter.deviceTransform().m11()), theme.colour("card").rgb()
-        for index, (spot, label) in enumerate(zip(spots, state.labels.tolist(), strict=True)):
-            image = stamp(label, wrong[index], radius * (1 + 0.7 * (index == state.marked)), *look)
-            half = image.width() / ratio / 2
-            painter.drawImage(spot - QPointF(half, half), image)
+        draw_points(painter, state, spots, radius)
 
     def _grip_at(self, spot: QPointF) -> _Grip | None:
         """What can be dragged here. Where arrow tips overlap, the class being added wins."""
@@ -124,7 +121,7 @@ class PlaneCanvas(QWidget):
         near = [grip for grip, gap in tips.items() if gap <= theme.px(11) and not self._by_keys]
         if near:
             return min(near, key=lambda grip: (tips[grip], grip[1] != self._state.options.brush))
-        index = self._state.point_near(self._to_plane(spot), theme.px(10) / self._unit())
+        index = self._state.point_near(self._to_plane(spot), theme.px(10) / self._scale())
         return None if index is None else ("point", index)
 
     def _press(self, spot: QPointF) -> None:
@@ -145,7 +142,7 @@ class PlaneCanvas(QWidget):
         x, y = np.round(np.clip(place, -EXTENT, EXTENT) / self._zoom, 2).tolist()
         if self._held and kind == "point":
             state.move_point(index, place)
-        elif self._held and index < state.options.classes:
+        elif self._held and self._linear and index < state.options.classes:
             bias = state.table.shape[1] - 1
             state.set_parameters(index, {0: x, 1: y} if kind == "weights" else {bias: y})
         state.point_at(place, index if kind == "point" else None)

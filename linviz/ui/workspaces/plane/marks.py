@@ -3,9 +3,13 @@
 import math
 from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
+from linviz.learn.base.arrays import Bytes, Ints
+from linviz.learn.plane.options import CLASS_NAMES
+from linviz.state.plane import PlaneState
 from linviz.ui.widgets import paint, theme
 
 MARK_SIGNS = "●■▲◆▼"
@@ -13,8 +17,34 @@ _POLYGONS = {1: (4, 0.125, 1.2), 2: (3, 0.75, 1.35), 3: (4, 0, 1.3), 4: (3, 0.25
 """By class: the number of corners, the first one's angle in turns, and a factor on the radius."""
 
 
+def class_title(label: int) -> str:
+    return f"{MARK_SIGNS[label]} class {CLASS_NAMES[label]}"
+
+
+def rgb(name: str) -> Ints:
+    colour = theme.colour(name)
+    return np.array([colour.red(), colour.green(), colour.blue()])
+
+
+def shades() -> Bytes:
+    """The two greys of hatching, then a pale shade of each class's colour."""
+    ground, inks = rgb("card"), np.array([rgb(f"series{at}") for at in range(theme.SERIES)])
+    pale = 0.8 * ground + 0.2 * inks
+    return np.vstack([ground, (ground + rgb("faint")) / 2, pale]).astype(np.uint8)
+
+
+def draw_points(painter: QPainter, state: PlaneState, spots: list[QPointF], radius: float) -> None:
+    wrong = (state.scored.wrong & state.options.trains).tolist()
+    look = (ratio := painter.deviceTransform().m11()), theme.colour("card").rgb()
+    # A view that awaits its refresh may still hold a point more or less.
+    for index, (spot, label) in enumerate(zip(spots, state.labels.tolist(), strict=False)):
+        image = _stamp(label, wrong[index], radius * (1 + 0.7 * (index == state.marked)), *look)
+        half = image.width() / ratio / 2
+        painter.drawImage(spot - QPointF(half, half), image)
+
+
 @lru_cache(maxsize=64)
-def stamp(label: int, ringed: bool, radius: float, ratio: float, _ground: int) -> QImage:
+def _stamp(label: int, ringed: bool, radius: float, ratio: float, _ground: int) -> QImage:
     """A point's mark, drawn once for all the points that share it. A ring marks a mistake.
 
     `_ground` only keys the cache, so that a new theme gets new marks.

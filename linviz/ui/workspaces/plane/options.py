@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 
-from linviz.state.plane import CLASS_NAMES
+from linviz.learn.plane.options import CLASS_NAMES, MAX_UNITS
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, Segments, button, label
-from linviz.ui.widgets.layouts import column, group, scrolling
+from linviz.ui.widgets.layouts import column, group, row, scrolling
 from linviz.ui.widgets.numbers import NumberField, decades
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.wording import K_TIP, LOSS_OPTIONS, METRIC_OPTIONS, REG_TIP
-from linviz.ui.workspaces.plane.marks import MARK_SIGNS
+from linviz.ui.workspaces.plane.marks import class_title
 
 _METHODS = {
     "linear": ("Linear", "The class with the highest score Wx + b wins."),
+    "network": ("Network", "The linear classifier, on the outputs of hidden units that it learns."),
     "knn": ("kNN", "The nearest points vote."),
 }
 _SHAPES = {
@@ -21,6 +22,7 @@ _SHAPES = {
     "overlapping": "Overlapping",
     "xor": "XOR",
     "ring": "Ring",
+    "spiral": "Spiral",
     "multimodal": "Multi-modal",
 }
 _TERMS = {"plain": "Plain: x, y", "polar": "Polar: r, θ", "quadratic": "Quadratic terms"}
@@ -45,28 +47,40 @@ class OptionsPane(Pane):
         self.terms.setObjectName("tour:terms")
         self.loss = Segments(LOSS_OPTIONS, setter("loss"), per_row=2)
         self.reg = NumberField("Penalty λ", REG_TIP, setter("reg"), slider=True, width=70)
+        tip = "Each hidden unit draws one line, along which the boundaries can bend."
+        self.units = NumberField("Hidden units", tip, setter("units"), whole=True, slider=True)
+        tip = "The size of a gradient step. Too small a one crawls, and too large a one diverges."
+        self.lr = NumberField("Learning rate", tip, setter("lr"), automatic=True, slider=True)
         self.k = NumberField("k", K_TIP, setter("k"), whole=True, slider=True, width=70)
         self.metrics = Segments(METRIC_OPTIONS, setter("metric"))
-        features = label("Features", "muted"), self.terms
-        self._linear = group(column(*features, label("Loss", "muted"), self.loss, self.reg))
+        features = row(label("Features", "muted"), (self.terms, 1))
+        self._training = group(column(features, self.units, self.loss, self.reg, self.lr, gap=4))
         self._knn = group(column(self.k, self.metrics))
         form = column(
-            *(label("Points", "muted"), self.shape, label("Classes", "muted"), self.classes),
-            *(self.new_data, label("A click adds", "muted"), self.brush),
-            *(label("Classifier", "title"), self.method, self._linear, self._knn, None),
+            row((self.shape, 1), self.new_data),
+            row(label("Classes", "muted"), (self.classes, 1)),
+            row(label("A click adds", "muted"), (self.brush, 1)),
+            *(label("Classifier", "title"), self.method, self._training, self._knn, None),
+            gap=4,
         )
         self.build([], (scrolling(group(form)), 1))
         self.watch(session.plane.options_changed)
+        session.plane.points_changed.connect(self._show_rate)
 
     def _setter(self, name: str) -> Callable[[object], None]:
         return lambda value: self.session.plane.change(**{name: value})
 
+    def _show_rate(self) -> None:
+        plane = self.session.plane
+        automatic = float(f"{plane.automatic_rate:.2g}")
+        self.lr.show_value(plane.options.lr, automatic, [*decades(1, 3, 2), 100])
+
     def refresh(self) -> None:
         options = self.session.plane.options
-        self.setMinimumWidth(theme.px(165))
+        self.setMinimumWidth(theme.px(215))
         self.shape.offer(_SHAPES, options.shape)
         self.classes.show_value(options.classes)
-        brushes = {at: f"{MARK_SIGNS[at]} class {CLASS_NAMES[at]}" for at in range(options.classes)}
+        brushes = {at: class_title(at) for at in range(options.classes)}
         self.brush.offer(brushes, options.brush)
         self.method.show_value(options.method)
         self.terms.offer(_TERMS, options.terms)
@@ -74,5 +88,8 @@ class OptionsPane(Pane):
         self.reg.show_value(options.reg, scale=[0, *decades(1, 4, 1)])
         self.k.show_value(options.k, scale=range(1, 31))
         self.metrics.show_value(options.metric)
-        self._linear.setVisible(options.method == "linear")
-        self._knn.setVisible(options.method == "knn")
+        self.units.show_value(options.units, scale=range(1, MAX_UNITS + 1))
+        self._show_rate()
+        self.units.setVisible(options.method == "network")
+        self._training.setVisible(options.trains)
+        self._knn.setVisible(not options.trains)

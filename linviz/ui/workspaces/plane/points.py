@@ -4,7 +4,7 @@ from functools import cache
 
 from PySide6.QtCore import QModelIndex
 
-from linviz.state.plane import CLASS_NAMES
+from linviz.learn.plane.options import CLASS_NAMES
 from linviz.state.session import Session
 from linviz.ui.widgets.formula import number
 from linviz.ui.widgets.table import Table
@@ -24,16 +24,20 @@ class PointsPane(Pane):
         self.build([], self.votes, (self.table, 1))
         self.watch(session.plane.changed)
 
+    def delay(self) -> int:
+        """Numbers that change faster cannot be read."""
+        return 100 if self.session.plane.running else 0
+
     def _mark(self, current: QModelIndex) -> None:
         if self.table.hasFocus() and 0 <= current.row() < len(self._listed):
             self.session.plane.point_at(self.session.plane.probe, self._listed[current.row()])
 
     def refresh(self) -> None:
         plane = self.session.plane
-        linear, points, labels = plane.options.method == "linear", plane.points, plane.labels
-        self.votes.setVisible(not linear)
+        trains, points, labels = plane.options.trains, plane.points, plane.labels
+        self.votes.setVisible(not trains)
         columns = [("Class", 50), ("x", 46), ("y", 46)]
-        if linear:
+        if trains:
             found, listed = plane.scored, list(range(len(points)))
             columns += [(f"s({name})", 46) for name in CLASS_NAMES[: plane.options.classes]] + [
                 ("Loss", 60)
@@ -58,7 +62,7 @@ class PointsPane(Pane):
             return [name, *map(number, points[index]), *figures(row)]
 
         self._listed = listed
-        self.subtitle.say("their scores and losses" if linear else "the nearest to the cursor")
+        self.subtitle.say("their scores and losses" if trains else "the nearest to the cursor")
         self.table.show_rows(columns, len(listed), lambda row, at: line(row)[at])
         if plane.marked in listed and not self.table.hasFocus():
             self.table.selectRow(listed.index(plane.marked))

@@ -1,9 +1,12 @@
 """The pane around the plane itself."""
 
 from linviz.learn.plane.points import MAX_POINTS
+from linviz.learn.plane.units import is_zero, unit_inputs
 from linviz.learn.registry.losses import LOSSES
+from linviz.state.plane import PlaneState
 from linviz.state.session import Session
-from linviz.ui.widgets.controls import label
+from linviz.ui.widgets.controls import label, set_role
+from linviz.ui.widgets.formula import number
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.plane.canvas import PlaneCanvas
 
@@ -11,6 +14,39 @@ _HANDLING = f"Click to add a point (up to {MAX_POINTS}), drag to move it, right-
 _MARGINS = "Rings mark mistakes. Thin lines are the margins, Δ = 1."
 _LEADS = "Rings mark mistakes. On a thin line, a class leads by 1."
 _TIES = "Hatching marks a tied vote."
+_UNITS = "Rings mark mistakes. Each numbered line is a unit, which fires on the side of its teeth."
+_DIVERGED = (
+    "The loss diverged at step {:,}: the steps were too large. Lower the learning rate, or clear "
+    "it for an automatic one. Train then starts afresh."
+)
+_OVERSHOOTS = (
+    "The loss has jumped far above where it began: the steps overshoot. Lower the learning rate, "
+    "or clear it for an automatic one."
+)
+_ZERO = (
+    "A network cannot learn from zero: each layer's gradient is a multiple of the other's "
+    "weights, so only b₂ can move. A linear classifier has just one layer. Press Reset."
+)
+_DEAD = (
+    "No unit fires on any point, so no gradient passes through them. Too large a learning rate or "
+    "penalty can do this. Press Reset."
+)
+
+
+def _trouble(plane: PlaneState) -> str:
+    """Why training fails, if it does."""
+    options, network = plane.options, plane.network
+    if not options.trains:
+        return ""
+    if plane.descent.diverged:
+        return _DIVERGED.format(plane.steps)
+    if options.method == "network":
+        if is_zero(network):
+            return _ZERO
+        if unit_inputs(network, plane.points, options.terms).max() <= 0:
+            return _DEAD
+    too_fast = options.lr is not None and options.lr > plane.automatic_rate
+    return _OVERSHOOTS if too_fast and plane.descent.overshoots else ""
 
 
 class RegionsPane(Pane):
@@ -23,15 +59,15 @@ class RegionsPane(Pane):
 
     def refresh(self) -> None:
         plane = self.session.plane
-        linear = plane.options.method == "linear"
-        key = _MARGINS if LOSSES[plane.options.loss].has_margin else _LEADS
-        self.hint.setText(f"{_HANDLING} {key if linear else _TIES}")
-        if linear:
+        options, trouble = plane.options, _trouble(plane)
+        margins = _MARGINS if LOSSES[options.loss].has_margin else _LEADS
+        key = {"linear": margins, "network": _UNITS, "knn": _TIES}[options.method]
+        set_role(self.hint, "bad" if trouble else "muted").setText(trouble or f"{_HANDLING} {key}")
+        if options.trains:
             found = plane.scored
             wrong = f"{found.wrong.sum()} of {len(found.wrong)} wrong"
-            self.subtitle.say(
-                f"{wrong} · data loss {found.data_loss:.3f} · penalty {found.penalty:.3f}", "text"
-            )
+            losses = f"data loss {number(found.data_loss, 3)} · penalty {number(found.penalty, 3)}"
+            self.subtitle.say(f"{wrong} · {losses}", "text")
         else:
             self.subtitle.say("point anywhere to see its neighbours")
         self.canvas.update()

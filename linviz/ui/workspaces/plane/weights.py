@@ -1,20 +1,23 @@
-"""W and b as a matrix of sliders."""
+"""W and b as a matrix of sliders or, for the network, its units."""
 
 from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
+from linviz.learn.plane.options import CLASS_NAMES
 from linviz.learn.plane.points import TERMS
-from linviz.state.plane import CLASS_NAMES
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import Caption, Slider, button, label
 from linviz.ui.widgets.formula import number
 from linviz.ui.widgets.layouts import column, group, scrolling
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.plane.marks import MARK_SIGNS
+from linviz.ui.workspaces.plane.units import UnitsView
 
 _TICKS_PER_UNIT = 20
+_FURTHEST = 1_000
+"""The sliders' reach has a limit, since diverged weights would overflow them."""
 
 
 class WeightsPane(Pane):
@@ -24,8 +27,13 @@ class WeightsPane(Pane):
         self._area = scrolling(group(column()))
         self._form: object = None
         self.cells: dict[tuple[int, int], tuple[Slider, Caption]] = {}
-        self.build([self.zero], (self._area, 1))
+        self.units = UnitsView(session.plane)
+        self.build([self.zero], (self._area, 1), (self.units, 1))
         self.watch(session.plane.changed)
+
+    def delay(self) -> int:
+        """Leaves most of each frame to the regions."""
+        return 60 if self.session.plane.running else 0
 
     def _set(self, row: int, at: int, value: int) -> None:
         self.session.plane.set_parameters(row, {at: value / _TICKS_PER_UNIT})
@@ -48,16 +56,27 @@ class WeightsPane(Pane):
 
     def refresh(self) -> None:
         plane = self.session.plane
-        linear, terms = plane.options.method == "linear", TERMS[plane.options.terms]
+        trains, network = plane.options.trains, plane.options.method == "network"
+        self._area.setVisible(not network)
+        self.units.setVisible(network)
+        self._area.setEnabled(trains)
+        self.zero.setEnabled(trains)
+        idle = "the hidden units" if network else "set them, or press Train"
+        steps = f"step {plane.steps:,}" if plane.steps else idle
+        self.subtitle.say(steps if trains else "kNN has no weights")
+        if network:
+            self.units.refresh()
+        else:
+            self._show_sliders()
+
+    def _show_sliders(self) -> None:
+        plane = self.session.plane
+        terms, table = TERMS[plane.options.terms], plane.table
         if self._form != (plane.options.classes, terms):
             self._form = plane.options.classes, terms
             self._lay_out(*self._form)
-        self._area.setEnabled(linear)
-        self.zero.setEnabled(linear)
-        steps = f"step {plane.steps:,}" if plane.steps else "set them, or press Train"
-        self.subtitle.say(steps if linear else "kNN has no weights")
-        table = plane.table
-        reach = _TICKS_PER_UNIT * max(4, int(np.ceil(np.abs(table).max())))
+        ticks = table.clip(-_FURTHEST, _FURTHEST) * _TICKS_PER_UNIT
+        reach = _TICKS_PER_UNIT * int(np.clip(np.ceil(np.abs(table).max()), 4, _FURTHEST))
         for (row, at), (slider, value) in self.cells.items():
-            slider.show_value(round(table[row, at] * _TICKS_PER_UNIT), -reach, reach)
+            slider.show_value(round(ticks[row, at]), -reach, reach)
             value.say(f"  {(*terms, 'b')[at]} {number(table[row, at])}", "text")

@@ -1,0 +1,156 @@
+"""The side view: the transformed points, and the straight boundaries between them."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from linviz.learn.base.arrays import Floats
+from linviz.learn.plane.options import CLASS_NAMES, Options
+from linviz.learn.plane.side_view import SideView
+from linviz.render.contours import leading_area
+from linviz.state.plane import PlaneState
+from linviz.state.session import Session
+from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.accessible import expose_message
+from linviz.ui.widgets.controls import Caption, Choice, described
+from linviz.ui.widgets.lines import ticks_within
+from linviz.ui.widgets.overrides import guarded
+from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.plane.marks import class_title, draw_points, shades
+
+_WORDS = {
+    "plain": ("the points as they are", "Choose other features, or the network, to move them."),
+    "polar": ("by radius and angle", "Here the boundaries are straight."),
+    "units": ("by the two units' outputs", "Here the boundaries are straight."),
+    "single": ("by the one unit's output", "Only left and right decide the class."),
+    "pair": ("{features}, projected onto a plane", "Only left and right decide the class."),
+    "triple": ("{features}, projected onto a plane", "These two differences decide the class."),
+    "rest": ("scores from {features}", "One class against the rest: {name} wins below the line."),
+}
+
+
+def _words(view: SideView, options: Options) -> list[str]:
+    """What is shown, and how to read it."""
+    network, kind = options.method == "network", view.kind
+    if kind == "features":
+        kind = "units" if network else options.terms
+    features = f"{view.features} {'units' if network else 'terms'}"
+    name = CLASS_NAMES[view.classes[0] or 0]
+    return [words.format(features=features, name=name) for words in _WORDS[kind]]
+
+
+@guarded
+class SideCanvas(QWidget):
+    def __init__(self, state: PlaneState) -> None:
+        super().__init__(mouseTracking=True)
+        tip = "The points as the last, linear step sees them. Point at one to find it in the plane."
+        described(self, "Transformed points", tip)
+        self._state = state
+        self.view: SideView | None = None
+        self._low, self._high = np.zeros(2), np.ones(2)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, theme.px(80))
+
+    def show_view(self, view: SideView) -> None:
+        low, high = view.places.min(axis=0), view.places.max(axis=0)
+        border = np.maximum(0.08 * (high - low), 0.25 + 0.02 * np.abs(high))
+        self.view, self._low, self._high = view, low - border, high + border
+        expose_message(self, "Across: {}. Up: {}.".format(*view.axes))
+        self.update()
+
+    def _frame(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(theme.px(44), 0, 0, -theme.px(30))
+
+    def to_screen(self, places: Floats) -> list[QPointF]:
+        frame, shares = self._frame(), (places - self._low) / (self._high - self._low)
+        spots = shares * (frame.width(), -frame.height()) + (frame.left(), frame.bottom())
+        return [QPointF(*spot) for spot in spots.tolist()]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.view is None:
+            return
+        with paint.painter_for(self) as painter:
+            self._paint_axes(painter, self.view)
+            painter.setClipRect(self._frame())
+            self._paint_regions(painter, self.view)
+            radius = max(theme.px(3.5), min(self.width(), self.height()) / 110)
+            draw_points(painter, self._state, self.to_screen(self.view.places), radius)
+
+    def _paint_regions(self, painter: QPainter, view: SideView) -> None:
+        # Beyond the view, so that the outline's own edges are not seen.
+        around = np.array([(-0.1, -0.1), (1.1, -0.1), (1.1, 1.1), (-0.1, 1.1)])
+        outline = self._low + around * (self._high - self._low)
+        areas = [
+            self.to_screen(leading_area(view.table, row, 0, outline))
+            for row in range(len(view.table))
+        ]
+        painter.fillRect(self._frame(), theme.colour("well"))
+        painter.setPen(paint.pen("muted", 2))
+        for own, corners in zip(view.classes, areas, strict=True):
+            if corners and own is not None:
+                painter.setBrush(QColor(*shades()[2 + own].tolist()))
+                painter.drawConvexPolygon(corners)
+
+    def _paint_axes(self, painter: QPainter, view: SideView) -> None:
+        frame, line = self._frame(), theme.px(14)
+        for axis in range(1 if view.kind == "single" else 2):
+            for value, words in ticks_within(self._low[axis], self._high[axis], 5):
+                (spot,), words = self.to_screen(np.full((1, 2), value)), words.replace("-", "−")
+                below = QRectF(spot.x() - 2 * line, frame.bottom() + 1, 4 * line, line)
+                beside = QRectF(line, spot.y() - line / 2, frame.left() - line - 4, line)
+                if axis == 0 and spot.x() < frame.right() - line:
+                    paint.text(painter, below, words, "muted", size=11)
+                elif axis == 1 and beside.top() >= 0:
+                    paint.text(painter, beside, words, "muted", paint.RIGHT, 11)
+        title = QRectF(frame.x(), frame.bottom() + line + 1, frame.width(), line)
+        paint.text(painter, title, view.axes[0], size=12)
+        painter.save()
+        painter.rotate(-90)
+        paint.text(painter, QRectF(-frame.bottom(), 0, frame.height(), line), view.axes[1], size=12)
+        painter.restore()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.view:
+            gaps = [
+                (spot - event.position()).manhattanLength()
+                for spot in self.to_screen(self.view.places)
+            ]
+            nearest = int(np.argmin(gaps)) if min(gaps) <= theme.px(12) else None
+            if nearest != self._state.marked:
+                self._state.point_at(self._state.probe, nearest)
+
+
+class SidePane(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Side view")
+        self.canvas = SideCanvas(session.plane)
+        self.against = Choice(
+            "Class", "The class to set against all the others.", self._choose, 100
+        )
+        self.caption = Caption()
+        self._chosen = 0
+        self.build([self.against], (self.canvas, 1), self.caption)
+        self.watch(session.plane.changed)
+        session.plane.options_changed.connect(self._give_way)
+
+    def _give_way(self) -> None:
+        """kNN transforms nothing, and its list of neighbours needs the room."""
+        self.setVisible(self.session.plane.options.trains)
+
+    def _choose(self, chosen: int) -> None:
+        self._chosen = chosen
+        self.invalidate()
+
+    def refresh(self) -> None:
+        plane = self.session.plane
+        options = plane.options
+        chosen = min(self._chosen, options.classes - 1)
+        view = plane.side_view(chosen)
+        self.against.offer({at: class_title(at) for at in range(options.classes)}, chosen)
+        self.against.setVisible(view.kind == "rest")
+        shown, reading = _words(view, options)
+        self.subtitle.say(shown)
+        self.caption.say(reading)
+        self.canvas.show_view(view)
