@@ -75,8 +75,8 @@ def _favoured_edges(hog: Hog, templates: Floats) -> Bytes:
     hues /= np.maximum(hues.max(axis=1, keepdims=True), 1e-30)
     swatches = hues[:, :, None] * _hue_colours(grey=hog.shape[2] == 1)
     strip = swatches[:, None, np.arange(ink.shape[2]) * HUES // ink.shape[2]]
-    parts = [np.repeat(1.3 * ink, 3, axis=3), np.repeat(strip, _HOG_CELL // 2, axis=1)]
-    return to_bytes(255 * np.concatenate(parts, axis=1))
+    edges = np.concatenate([to_bytes(255 * 1.3 * ink)] * 3, axis=3)
+    return np.concatenate([edges, np.repeat(to_bytes(255 * strip), _HOG_CELL // 2, axis=1)], axis=1)
 
 
 @cache

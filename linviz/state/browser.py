@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
-from linviz.learn.base.arrays import Ints
+from linviz.learn.base.arrays import Floats, Ints
 from linviz.state.data import DataState
 from linviz.state.predictions import LivePredictions
 from linviz.state.scoreboard import ScoreboardState
@@ -21,10 +21,14 @@ VIEWS = {
 
 @dataclass(frozen=True, eq=False)
 class Pick:
-    """Validation images that another pane has chosen, such as a cell of the confusion matrix."""
+    """Images that another pane has chosen and ordered, such as a cell of the confusion matrix."""
 
     title: str
     rows: Ints
+    part: str = "validation"
+    activities: Floats | None = None
+    """For each row, if a hidden unit has picked them."""
+    why_empty: str = "No image matches."
 
 
 class BrowserState(QObject):
@@ -53,16 +57,29 @@ class BrowserState(QObject):
         self._apply()
 
     def show_class(self, label: int | None) -> None:
+        """Narrows a unit's images to one class. Any other pick is dropped."""
         self.label = label
-        self._apply()
+        self._apply(self.pick if self._lists_a_unit else None)
 
     def show_view(self, view: str) -> None:
         self.view = view
         self._apply()
 
     def show_pick(self, pick: Pick | None) -> None:
-        self.part, self.label, self.view = "validation", None, "all"
+        if not (self._lists_a_unit and pick and pick.activities is not None):
+            self.label = None
+        self.part, self.view = pick.part if pick else self.part, "all"
         self._apply(pick)
+
+    @property
+    def _lists_a_unit(self) -> bool:
+        return self.pick is not None and self.pick.activities is not None
+
+    def activity(self, index: int) -> float | None:
+        """That of the chosen hidden unit, for a listed image."""
+        if self.pick is None or self.pick.activities is None:
+            return None
+        return next(map(float, self.pick.activities[self.pick.rows == index]), None)
 
     def note_shown(self, index: int) -> None:
         self._scoreboard.note_shown(index)

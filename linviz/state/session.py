@@ -25,6 +25,7 @@ from linviz.state.results import Results
 from linviz.state.scoreboard import ScoreboardState
 from linviz.state.searches import Searches
 from linviz.state.training import TrainingState
+from linviz.state.units import UnitsState
 from linviz.state.weights import WeightsState
 
 
@@ -47,6 +48,7 @@ class Session(QObject):
         self.confusion = LivePredictions(self, data, board, query, training)
         listed = LivePredictions(self, data, board, query, training)
         self.browser = BrowserState(self, data, board, listed)
+        self.units = UnitsState(self, data, training, self.query_scores, self.browser)
         self.searches = Searches(self, data, board, training)
         self.results = Results(self, data, board, training)
         self.requests = Requests(self, data, board, self.experiment)

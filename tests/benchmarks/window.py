@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.places import data_folder
 from linviz.files.preferences import Preferences
-from linviz.state.trainer import FULL_SPEED
+from linviz.state.trainer import DEFAULT_SPEED, FULL_SPEED
 from linviz.ui.app.runtime import window_runtime
 from linviz.ui.app.window import Window
 from linviz.ui.workspaces.validate import Validate
@@ -53,11 +53,43 @@ def selecting(metric):
     say(f"click to neighbours painted, {metric}", f"median {np.median(times):.0f} ms")
 
 
+def live_view():
+    templates, network = pane("Templates"), session.training.settings.model == "network"
+    return Paints((templates.units.grid if network else templates.tiles).viewport())
+
+
+def watching(seconds=6):
+    """At the default speed. The window's own processor time holds on a busy machine too."""
+    session.training.set_speed(DEFAULT_SPEED)
+    paints, started, used = live_view(), time.perf_counter(), time.thread_time()
+    bench.toolbar.train.click()
+    until(lambda: time.perf_counter() > started + seconds)
+    each = 1000 * (time.thread_time() - used) / paints.count
+    settings, features = session.training.settings, session.data.features
+    say(
+        f"live view, {settings.hidden} units, {features}",
+        f"{paints.count / seconds:.0f} frames a second, {each:.0f} ms of processor time each",
+    )
+    session.training.reset()
+
+
+def network():
+    for hidden in (500, 100):
+        session.training.change(model="network", hidden=hidden)
+        watching()
+    training()
+    session.training.change(model="linear")
+    session.training.reset()
+
+
 def training():
     session.training.set_speed(FULL_SPEED)
-    paints = Paints(pane("Templates").tiles.viewport())
+    paints = live_view()
     start, ended = bench.toolbar.train.click, lambda: not session.training.running
-    seconds, shown = stalls("training unthrottled", start, ended), paints.count
+    seconds, shown = (
+        stalls(f"training unthrottled, {session.training.settings.model}", start, ended),
+        paints.count,
+    )
     until(lambda: session.idle)
     say(
         f"peak memory: both metrics, runs: {len(session.training.runs)}",
@@ -103,6 +135,7 @@ with window_runtime():
     selecting("l1")
     for _ in range(3):
         training()
+    network()
     session.browser.show_part("train")
     bar = bench.browser.grid.verticalScrollBar()
     frames("scrolling", bench.browser.grid.viewport(), lambda step: bar.setValue(step * 5_000))

@@ -148,6 +148,10 @@ class Monkey:
             rename = self.random.random() < 0.4
             training.rename(number, f"run {number}") if rename else training.delete(number)
 
+    def choose_a_model(self):
+        model, hidden = self.random.choice([("linear", 100), ("network", 2), ("network", 30)])
+        self.user.window.bench.session.training.change(model=model, hidden=hidden)
+
     def change_the_split(self):
         field, value = self.random.choice([("test", 0), ("test", None), ("seed", 1), ("seed", 2)])
         self.user.window.bench.session.requests.change_split(**{field: value})
@@ -194,6 +198,7 @@ class Monkey:
             benches.end_tour if benches.tour else benches.start_tour: 40 if benches.tour else 3,
             lambda: window.appearance.set_scheme(pick(["light", "dark"])): 2,
             lambda: window.resize(*pick([(800, 520), (1280, 720), (1920, 1080)])): 6,
+            self.choose_a_model: 12,
             self.edit_a_run: 10,
             benches.undo.undo: 10,
             benches.undo.redo: 6,

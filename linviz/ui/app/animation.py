@@ -2,43 +2,79 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from linviz.learn.base.arrays import Bytes
 from linviz.learn.base.work import Report
+from linviz.learn.evaluate.units import activity_from_weights, grouped
+from linviz.learn.network import Network
 from linviz.learn.runs.run import Run
 from linviz.render.features import draw_templates
 from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.blocks import Measures, fit_blocks
+from linviz.ui.widgets.unit_grid import paint_template
 
 _WIDTH = 1000
 _MOST_FRAMES = 48
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    """Where each template and each class's name goes, below the title."""
+
+    pictures: dict[int, QRectF]
+    names: list[QRectF]
+    width: int
+    height: int
+
+
+def _class_sheet(count: int) -> _Sheet:
+    columns = min(count, 5) if count <= 10 else math.ceil(math.sqrt(2 * count))
+    pitch = max(40, min(_WIDTH // columns, 200))
+    line = max(14, pitch // 7)
+    corners = [(at % columns * pitch, at // columns * (pitch + line)) for at in range(count)]
+    return _Sheet(
+        {at: QRectF(x + 4, y + 4, pitch - 8, pitch - 8) for at, (x, y) in enumerate(corners)},
+        [QRectF(x, y + pitch - 4, pitch, line) for x, y in corners],
+        max(400, columns * pitch),
+        math.ceil(count / columns) * (pitch + line),
+    )
+
+
+def _unit_sheet(last: Network) -> _Sheet:
+    """Each unit keeps the place that it has earned by the last step."""
+    groups, measures = grouped(last, activity_from_weights(last)), Measures(24, 0, 8, 28, 64)
+    blocks, tiles = fit_blocks(len(groups), len(last.W1), _WIDTH, 600, measures).place(groups)
+    return _Sheet(
+        {unit: area.adjusted(1, 1, -1, -1) for unit, area in tiles.items()},
+        [QRectF(block.x(), block.y() + 2, block.width(), 21) for block in blocks],
+        _WIDTH,
+        int(blocks[-1].bottom()),
+    )
 
 
 def frames(run: Run, classes: Sequence[str], report: Report) -> tuple[Iterator[Bytes], list[int]]:
     """The frames, and the milliseconds for which each is shown."""
     timeline = run.history.timeline
     chosen = timeline[:: -math.ceil(len(timeline) / _MOST_FRAMES)][::-1]
-    count = len(classes)
-    columns = min(count, 5) if count <= 10 else math.ceil(math.sqrt(2 * count))
-    pitch = max(40, min(_WIDTH // columns, 200))
-    line, unit = max(14, pitch // 7), 100 / theme.px(100)
+    last, unit = timeline[-1].model, 100 / theme.px(100)
+    sheet = _unit_sheet(last) if isinstance(last, Network) else _class_sheet(len(classes))
 
     def draw() -> Iterator[Bytes]:
         for done, snapshot in enumerate(chosen):
             report(done / len(chosen), "Drawing the animation")
-            height = math.ceil(count / columns) * (pitch + line)
-            image = QImage(max(400, columns * pitch) + 8, height + 44, QImage.Format.Format_RGB32)
+            image = QImage(sheet.width + 8, sheet.height + 44, QImage.Format.Format_RGB32)
             image.fill(theme.colour("card"))
             with QPainter(image) as painter:
-                for at, picture in enumerate(
-                    draw_templates(run.representation, snapshot.model.templates)
-                ):
-                    left, top = 4 + at % columns * pitch, 40 + at // columns * (pitch + line)
-                    paint.picture(painter, QRectF(left + 4, top + 4, pitch - 8, pitch - 8), picture)
-                    below = QRectF(left, top + pitch - 4, pitch, line)
-                    paint.text(painter, below, classes[at], size=0.68 * line * unit)
+                pictures = draw_templates(run.representation, snapshot.model.templates)
+                for at, area in sheet.pictures.items():
+                    paint_template(painter, area.translated(4, 40), paint.to_image(pictures[at]))
+                for name, area in zip(classes, sheet.names, strict=True):
+                    size = 0.68 * area.height() * unit
+                    paint.text(painter, area.translated(4, 40), name, size=size)
                 heading = QRectF(8, 4, image.width() - 16, 34)
                 words = f"step {snapshot.step:,}"
                 if snapshot.evaluation and not math.isnan(snapshot.evaluation.validation_accuracy):

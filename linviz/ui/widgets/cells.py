@@ -177,9 +177,10 @@ class Cells(QAbstractScrollArea):
         self._hover(-1)
         self.viewport().update()
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
+    def reached_by(self, key: int) -> int | None:
+        """The cell to which a key moves the cursor, or None for a key that does not move it."""
         page = self.columns * max(1, int(self.height() // self.first.height()))
-        key, keys = event.key(), Qt.Key
+        keys = Qt.Key
         moves: dict[int, int] = {
             keys.Key_Left: -1,
             keys.Key_Right: 1,
@@ -190,9 +191,13 @@ class Cells(QAbstractScrollArea):
             keys.Key_Home: -self.count,
             keys.Key_End: self.count,
         }
-        if key in moves and self.count:
+        return min(max(0, self.current + moves[key]), self.count - 1) if key in moves else None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, keys = event.key(), Qt.Key
+        if self.count and (reached := self.reached_by(key)) is not None:
             self._shows_cursor = True
-            self.move_cursor(min(max(0, self.current + moves[key]), self.count - 1))
+            self.move_cursor(reached)
             self.reveal(self.current)
             self.setAccessibleDescription(self.cell_tip(self.current))
             self._hover(self.current)

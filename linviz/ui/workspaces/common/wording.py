@@ -9,6 +9,7 @@ METRIC_OPTIONS = {
     "l2": (METRICS["l2"], "Distance is the root of the sum of the squared differences."),
 }
 LOSS_OPTIONS = {name: (kind.title, kind.tooltip) for name, kind in LOSSES.items()}
+STRONGEST_UNITS = "each class's most influential hidden unit"
 K_TIP = "How many of the nearest neighbours vote."
 REG_TIP = (
     "Regularization: the weight λ of the penalty λ·ΣW². More of it gives smaller, smoother weights."

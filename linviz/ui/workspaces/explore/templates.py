@@ -1,6 +1,9 @@
 """The model's templates as pictures, with the selected image's score under each."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtWidgets import QWidget
 
 from linviz.learn.base.arrays import Bytes
 from linviz.learn.evaluate.predictions import Trained
@@ -10,18 +13,21 @@ from linviz.learn.registry.representations import kind_of
 from linviz.render.features import draw_contributions, draw_dictionary, draw_templates
 from linviz.render.pictures import CHANNELS, GREYS, SIGNED
 from linviz.state.session import Session
+from linviz.state.units import Units
 from linviz.ui.widgets.controls import Choice
 from linviz.ui.widgets.formula import number
 from linviz.ui.widgets.keys import ColourKey
 from linviz.ui.widgets.layouts import Flow
 from linviz.ui.widgets.tiles import Tile, Tiles
+from linviz.ui.widgets.unit_grid import Heading
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.rewind import Rewind
-from linviz.ui.workspaces.common.wording import no_data
+from linviz.ui.workspaces.common.wording import STRONGEST_UNITS, count_of, no_data
+from linviz.ui.workspaces.explore.units import UnitsView
 
 _SIGNS = ("against", "for")
 _COLOUR_TIP = (
-    "Mid-grey is a weight of zero. A template is red where red raises the class's score, and cyan "
+    "Mid-grey is a weight of zero. A template is red where red raises {}, and cyan "
     "where red lowers it; likewise green with magenta, and blue with yellow. "
     "Each template has its own scale."
 )
@@ -34,27 +40,29 @@ class _Key:
     caption: str
     ramp: Bytes | None
     ends: tuple[str, str] = _SIGNS
-    tip: str = "Whether the features there lower or raise the score."
+    tip: str = ""
 
 
-def _key_for(features: Representation) -> _Key:
+def _key_for(features: Representation, target: str = "the class's score") -> _Key:
+    """`target` is what the weights raise or lower."""
     if features.name == "pixels" and features.shape[2] == 3:
-        return _Key("each row of W as an image", CHANNELS, tip=_COLOUR_TIP)
+        return _Key("each row of W as an image", CHANNELS, tip=_COLOUR_TIP.format(target))
     if features.name == "pixels":
-        tip = "Whether brightness there lowers or raises the score."
+        tip = f"Whether brightness there lowers or raises {target}."
         return _Key("each row of W as an image", SIGNED, tip=tip)
     if features.name == "hog":
         caption = "the edges that each class favours, over the hues it favours"
         return _Key(caption, GREYS, ("no weight", "for"), "Brighter is stronger.")
     if features.name == "patches":
         return _Key("each class's nine strongest patches", None, ("", ""), "")
-    return _Key("each row of W, by its place in the image", SIGNED)
+    tip = f"Whether the features there lower or raise {target}."
+    return _Key("each row of W, by its place in the image", SIGNED, tip=tip)
 
 
 class TemplatesPane(Pane):
     exports = ("animation", "weights")
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, tool: QWidget) -> None:
         super().__init__(session, "Templates")
         self._view = "weights"
         tip = "The weights, the average image of each class, or what each pixel adds to each score."
@@ -62,7 +70,12 @@ class TemplatesPane(Pane):
         self.tiles = Tiles("Templates", "One picture for each class.", least=48)
         self.tiles.setObjectName("tour:templates")
         self.rewind, self.key = Rewind(session.training), ColourKey()
-        self.build([self.views], (self.tiles, 1), Flow(self.rewind, self.key))
+        self.units = UnitsView(session)
+        self.units.hide()
+        self.build(
+            [tool, self.views], (self.tiles, 1), (self.units, 1), Flow(self.rewind, self.key)
+        )
+        self.watch(session.units.changed)
         self.watch(session.query_scores.changed, session.data.changed, session.data.warmed)
 
     def delay(self) -> int:
@@ -75,7 +88,10 @@ class TemplatesPane(Pane):
 
     def refresh(self) -> None:
         shown, problem = self.session.training.shown, self.session.data.problem
-        views = {"weights": "Weights"}
+        network = shown is not None and shown.run.settings.model_kind.has_hidden_units
+        views = {"weights": "Hidden units" if network else "Weights"}
+        if network and problem:
+            views["firing"] = "Units that fire"
         if problem:
             unit = kind_of(problem.representation).unit
             views |= {"means": "Class means", "products": f"Weight × {unit}"}
@@ -84,6 +100,12 @@ class TemplatesPane(Pane):
         self._view = self._view if self._view in views else "weights"
         self.views.offer(views, self._view)
         self.rewind.refresh()
+        units = self.session.units.current if self._view in ("weights", "firing") else None
+        self.tiles.setVisible(units is None)
+        self.units.setVisible(units is not None)
+        if shown and units:
+            self._show_units(shown, units)
+            return
         self.tiles.lines, self.tiles.least = (0, 24) if self._view == "dictionary" else (2, 48)
         pictures, caption = self._pictures(shown)
         if pictures is None:
@@ -111,33 +133,65 @@ class TemplatesPane(Pane):
             return draw_dictionary(features), caption
         if self._view == "products" and (forward := self.session.query_scores.forward):
             self.key.show_ramp(SIGNED, _SIGNS, "What each place adds to the score, on one scale.")
-            return draw_contributions(features, forward.products), "where each score comes from"
+            through = (
+                ", through the units that fire" * shown.run.settings.model_kind.has_hidden_units
+            )
+            caption = f"where each score comes from{through}"
+            return draw_contributions(features, forward.products), caption
         key = _key_for(features)
         self.key.show_ramp(key.ramp, key.ends, key.tip)
         untrained = self.session.training.run is None
         caption = "untrained weights: press Train" if untrained else key.caption
-        return draw_templates(features, shown.model.templates), caption
+        if shown.run.settings.model_kind.has_hidden_units:
+            caption = STRONGEST_UNITS
+        return draw_templates(features, shown.model.class_templates), caption
+
+    def _show_units(self, shown: Trained, units: Units) -> None:
+        training, key = (
+            self.session.training,
+            _key_for(shown.run.representation, "the unit's activity"),
+        )
+        self.key.setVisible(True)
+        self.key.show_ramp(key.ramp, key.ends, key.tip)
+        caption = "units by class"
+        if training.run is None:
+            caption = "untrained units: press Train"
+        elif training.position is not None:
+            caption = "units in the places that they reach later"
+        headings = self._headings(shown.run.classes, shown, caption)
+        if self.session.query_scores.forward is None:
+            counts = (count_of(len(group), "unit") for group in units.groups)
+            headings = [replace(h, detail=n) for h, n in zip(headings, counts, strict=True)]
+        self.units.show_units(shown.run, units, headings, fade=self._view == "firing")
 
     def _show_classes(self, pictures: Bytes, caption: str, shown: Trained | None) -> None:
-        card, query = self.session.data.card, self.session.query.query
+        card = self.session.data.card
         assert card is not None
         classes = shown.run.classes if shown and self._view != "means" else card.classes
-        forward = self.session.query_scores.forward
+        tiles = [
+            Tile(picture, h.name, h.detail, h.tone, h.share, h.strong, h.tip)
+            for picture, h in zip(pictures, self._headings(classes, shown, caption), strict=False)
+        ]
+        self.tiles.show_tiles(len(tiles), tiles.__getitem__)
+
+    def _headings(
+        self, classes: Sequence[str], shown: Trained | None, caption: str
+    ) -> list[Heading]:
+        """Each class with the query's probability or score. The subtitle says which it is."""
+        forward, query = self.session.query_scores.forward, self.session.query.query
         if forward is None or shown is None or query is None:
             self.subtitle.say(caption)
-            self.tiles.show_tiles(len(pictures), lambda at: Tile(pictures[at], classes[at]))
-            return
+            return [Heading(name, tip=name) for name in classes]
         scores, top, true = forward.scores, forward.predicted, query.subject.label
         as_probabilities = shown.run.settings.loss_kind.gives_probabilities
         shares = forward.probabilities if as_probabilities else forward.relative_scores
         bars = "probabilities" if as_probabilities else "scores"
         self.subtitle.say(f"{caption}; bars: the query's {bars}")
 
-        def tile(at: int) -> Tile:
+        def heading(at: int) -> Heading:
             tone = "" if at != top or true is None else "good" if top == true else "bad"
             role = ", the true class" * (at == true) + ", predicted" * (at == top)
-            return Tile(
-                pictures[at],
+            return Heading(
                 classes[at],
                 f"{shares[at]:.0%}" if as_probabilities else number(scores[at]),
                 tone if shown.run is self.session.training.run else "",
@@ -146,4 +200,4 @@ class TemplatesPane(Pane):
                 tip=f"{classes[at]}{role}\nScore {number(scores[at], 3)}",
             )
 
-        self.tiles.show_tiles(len(pictures), tile)
+        return [heading(at) for at in range(len(classes))]

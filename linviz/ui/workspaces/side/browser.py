@@ -113,7 +113,9 @@ class BrowserPane(Pane):
             return _SEALED
         if state.view != "all" and state.predictions.current is None:
             return state.predictions.why_none()
-        return "No image matches."
+        return (
+            state.pick.why_empty if state.pick and not len(state.pick.rows) else "No image matches."
+        )
 
     def _tile(self, at: int) -> Tile:
         assert self._problem is not None
@@ -126,6 +128,8 @@ class BrowserPane(Pane):
             guess = dataset.classes[found[0]]
             tone = "" if found[0] == dataset.labels[index] else "bad"
             tip += f"\nPredicted: {guess}" + ("" if found[1] is None else f", loss {found[1]:.2f}")
+        if (activity := self._state.activity(index)) is not None:
+            tip += f"\nThe unit's activity: {activity:.3g}"
         strong, guess = index == self._selected, "" if self._state.view == "all" else guess
         return Tile(dataset.images[index], name, guess, tone, strong=strong, tip=tip)
 

@@ -1,10 +1,19 @@
 """The settings of the next run, and the runs so far."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from linviz.learn.registry.choices import PREPROCESSINGS
-from linviz.learn.runs.settings import LARGEST, SMALLEST_RATE, Settings, course_recipe
+from linviz.learn.registry.models import MODELS
+from linviz.learn.runs.settings import (
+    LARGEST,
+    MAX_HIDDEN,
+    MIN_HIDDEN,
+    SMALLEST_RATE,
+    Settings,
+    course_recipe,
+)
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, Segments, button, checkbox, label
@@ -15,7 +24,16 @@ from linviz.ui.workspaces.common.run_list import RunList
 from linviz.ui.workspaces.common.wording import LOSS_OPTIONS, REG_TIP
 
 _EPOCHS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 300)
+_HIDDEN = (MIN_HIDDEN, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, MAX_HIDDEN)
+_MODELS = {
+    name: (kind.title, f"{kind.tooltip}\ns = {kind.formula}") for name, kind in MODELS.items()
+}
 _FIELDS = {  # The name, the tooltip, and what kind of number it is.
+    "hidden": (
+        "Hidden units",
+        f"How many templates the network learns, from {MIN_HIDDEN} to {MAX_HIDDEN}.",
+        "slider whole",
+    ),
     "reg": ("Penalty λ", REG_TIP, "automatic slider"),
     "lr": (
         "Learning rate",
@@ -47,6 +65,7 @@ class ModelPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Model")
         training = self._training = session.training
+        self.kind = Segments(_MODELS, self._set_model, per_row=2)
         self.loss = Segments(LOSS_OPTIONS, lambda loss: training.change(loss=loss), per_row=2)
         self.fields = {
             key: NumberField(
@@ -64,7 +83,7 @@ class ModelPane(Pane):
             "The learning rate falls to zero along half a cosine.",
             lambda on: training.change(decay=on),
         )
-        tip = "Set everything at once: to the defaults, or as in the first CS231n assignment."
+        tip = "Set everything at once: to the defaults, or to CS231n's linear classifier."
         self.preset = Choice("Preset", tip, self._use_preset)
         self.preset.setPlaceholderText("Your own settings")
         self.more = button("More settings", "Show or hide the other settings.", self._fold, "link")
@@ -78,8 +97,8 @@ class ModelPane(Pane):
         self.runs.setSizePolicy(self.sizePolicy())
         form = column(
             self.obstacle,
-            self.loss,
-            *(field[key] for key in ("delta", "reg", "lr", "epochs")),
+            column(self.kind, self.loss, gap=4),
+            *(field[key] for key in ("hidden", "delta", "reg", "lr", "epochs")),
             column(label("Preprocessing", "muted"), self.preprocessing, gap=3),
             column(label("Preset", "muted"), self.preset, gap=3),
             self.more,
@@ -95,12 +114,14 @@ class ModelPane(Pane):
         training = self._training
         settings, plan = training.settings, training.untrained and training.untrained.run.plan
         self.setMinimumWidth(theme.px(210))
-        self.subtitle.say(settings.model_kind.formula)
+        kind = settings.model_kind
+        self.subtitle.say("two layers" if kind.has_hidden_units else kind.formula)
         usual = training.default_plan
         scales: dict[str, Sequence[float]] = {
             "reg": [0, *_scale_around(usual.reg if usual else 1)],
             "lr": _scale_around(usual.lr if usual else 1),
             "epochs": _EPOCHS,
+            "hidden": _HIDDEN,
         }
         for key, field in self.fields.items():
             derived = float(f"{getattr(plan, key):.3g}") if plan and hasattr(plan, key) else None
@@ -108,20 +129,30 @@ class ModelPane(Pane):
         if settings.steps:
             self.fields["epochs"].entry.setPlaceholderText(f"{settings.steps:,} steps")
         self.fields["delta"].setVisible(settings.loss_kind.has_margin)
+        self.fields["hidden"].setVisible(kind.has_hidden_units)
+        self.kind.show_value(settings.model)
         self.loss.show_value(settings.loss)
         self.preprocessing.offer(PREPROCESSINGS, settings.preprocessing)
         self.decay.setChecked(settings.decay)
-        self.preset.offer(
-            _PRESETS, next((p for p in _PRESETS if self._preset(p) == settings), None)
-        )
+        presets = {p: t for p, t in _PRESETS.items() if self._preset(p).model == settings.model}
+        self.preset.offer(presets, next((p for p in presets if self._preset(p) == settings), None))
         self.more.setIcon(theme.icon("right" if self._folded.isHidden() else "down"))
         self.obstacle.setText(training.obstacle)
         self.obstacle.setVisible(bool(training.obstacle and self.session.data.problem))
         self.runs.refresh()
 
     def _preset(self, name: str) -> Settings:
-        loss = self._training.settings.loss
-        return course_recipe(loss) if name == "course" else Settings(loss=loss)
+        now = self._training.settings
+        if name == "course":
+            return replace(course_recipe(now.loss), hidden=now.hidden)
+        return Settings(loss=now.loss, model=now.model, hidden=now.hidden)
+
+    def _set_model(self, model: str) -> None:
+        """The course's recipe is left behind, since a network learns nothing with it."""
+        now = self._training.settings
+        if model != now.model:
+            kept = self._preset("default") if now == self._preset("course") else now
+            self._training.set_settings(replace(kept, model=model))
 
     def _use_preset(self, name: str) -> None:
         self._training.set_settings(self._preset(name))

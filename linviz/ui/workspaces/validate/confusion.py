@@ -15,7 +15,7 @@ from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.wording import count_of, no_data
 
 _SOURCES = {
-    "model": ("Linear", "The linear model in view."),
+    "model": ("Linear", "The model in view."),
     "knn": ("kNN", "kNN with the k and the distance that are in use."),
 }
 
@@ -37,7 +37,7 @@ class ConfusionPane(Pane):
             [self.sources], (self.matrix, 1), JobBar(self._state.job), label(key, "muted", True)
         )
         self.watch(self._state.changed, self._state.job.changed, session.browser.changed)
-        self.watch(session.training.runs_changed)
+        self.watch(session.training.runs_changed, session.training.settings_changed)
 
     def _set_source(self, source: str) -> None:
         self._source = source
@@ -57,6 +57,10 @@ class ConfusionPane(Pane):
             self._state.current,
             self.session.query,
         )
+        shown = self.session.training.shown
+        kind = (shown.run if shown else self.session.training).settings.model_kind
+        self.sources.buttons["model"].setText(kind.title)
+        self.sources.buttons["model"].setAccessibleName(kind.title)
         if problem is None or found is None or not len(found.rows):
             reason = "The validation split is empty." if found else self._state.why_none()
             self.subtitle.say("")

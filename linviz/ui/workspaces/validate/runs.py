@@ -16,6 +16,7 @@ from linviz.ui.widgets.plot import Plot
 from linviz.ui.widgets.template_rows import TemplateRows
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.run_list import RunList, run_detail
+from linviz.ui.workspaces.common.wording import STRONGEST_UNITS
 
 _QUANTITIES = {
     "validation_accuracy": "Validation accuracy",
@@ -123,6 +124,8 @@ class RunTemplatesPane(_Comparing):
     def refresh(self) -> None:
         runs, card = self.compared(), self.session.data.card
         self._numbers = list(runs)
+        networks = any(run.settings.model_kind.has_hidden_units for run in runs.values())
+        self.subtitle.say(f"for a network, {STRONGEST_UNITS}" * networks)
         # A run from before the data set changed may have other classes, and gets more columns.
         classes = list(card.classes if card else ())
         classes += {name: 0 for r in runs.values() for name in r.classes if name not in classes}

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 
 from linviz.learn.evaluate.sweep import Cell
+from linviz.learn.runs.settings import Settings
 from linviz.render.features import draw_templates
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import button
@@ -11,12 +12,17 @@ from linviz.ui.widgets.matrix_model import MatrixCell
 from linviz.ui.widgets.template_rows import TemplateRows
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.wording import STRONGEST_UNITS
 
 _OPEN = "Click to open this run."
 
 
 def _accuracies(cell: Cell) -> str:
     return f"train {cell.train_accuracy:.1%}\nvalidation {cell.validation_accuracy:.1%}"
+
+
+def _swept(base: Settings) -> str:
+    return f"{base.hidden} units, " * base.model_kind.has_hidden_units + base.loss_kind.title
 
 
 class SweepPane(Pane):
@@ -52,7 +58,7 @@ class SweepPane(Pane):
             self._searches.best_cell,
         )
         self.start.setEnabled(self.session.training.untrained is not None)
-        self.subtitle.say(f"{grid.base.loss_kind.title}, validation accuracy" if grid else "")
+        self.subtitle.say(f"{_swept(grid.base)}, validation accuracy" if grid else "")
         if grid is None:
             self.matrix.show_message("Press Sweep to train a grid of runs, and watch it fill in.")
             return
@@ -98,7 +104,8 @@ class AlongRegPane(Pane):
         row = len(grid.rates) // 2 if self._sweep.row is None else self._sweep.row
         own = [cell for place, cell in sorted(searches.cells.items()) if place[0] == row]
         self._cells = [cell for cell in own if not cell.diverged]
-        self.subtitle.say(f"at learning rate {grid.rates[row]:g}")
+        which = f"{STRONGEST_UNITS}, " * grid.base.model_kind.has_hidden_units
+        self.subtitle.say(f"{which}at learning rate {grid.rates[row]:g}")
         self.rows.show_rows(
             [f"λ {grid.regs[cell.column]:g}\n{_accuracies(cell)}" for cell in self._cells],
             problem.classes,

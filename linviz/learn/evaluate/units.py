@@ -1,0 +1,153 @@
+"""A network's hidden units: which class each speaks for, how strongly, and what excites it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linviz.learn.base.arrays import Floats, Ints, evenly, pieces
+from linviz.learn.base.work import Report, silent
+from linviz.learn.data.problem import Problem
+from linviz.learn.fast.batches import scores_of
+from linviz.learn.linear import Linear
+from linviz.learn.network import Network
+from linviz.learn.preprocess import Scaler
+
+Groups = tuple[tuple[int, ...], ...]
+"""For each class, the units that speak for it, strongest first."""
+
+_SAMPLE, _SAMPLE_NUMBERS = 500, 1 << 22
+_CLEAR_LEAD = 1.3
+"""During training a unit changes its place only for a lead of this factor."""
+
+
+def training_sample(problem: Problem, scaler: Scaler) -> Floats:
+    """Preprocessed training images, few enough to measure the units on between two frames."""
+    most = min(_SAMPLE, _SAMPLE_NUMBERS // problem.vectors.shape[1] + 1)
+    return scaler.apply(problem.vectors[evenly(problem.split.train, most)])
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    """How each unit behaves over a number of images."""
+
+    deviation: Floats
+    firing: Floats
+    """The share of the images for which it is above zero."""
+    images: int
+
+    @property
+    def dead(self) -> Ints:
+        return np.flatnonzero(self.firing == 0)
+
+
+@np.errstate(all="ignore")  # The last weights of a diverged run may overflow.
+def activity(network: Network, X: Floats) -> Activity:
+    h = network.hidden(X).astype(np.float64)
+    return Activity(np.nan_to_num(h.std(axis=0), posinf=0), (h > 0).mean(axis=0), len(X))
+
+
+def activity_from_weights(network: Network) -> Activity:
+    """Without images: a template's length stands in for the deviation, and firing is unknown."""
+    lengths = np.linalg.norm(network.W1.astype(np.float64), axis=1)
+    return Activity(lengths, np.where((lengths == 0) & (network.b1 <= 0), 0, np.nan), 0)
+
+
+def strengths(network: Network, found: Activity) -> Floats:
+    """C × H: outgoing weight × deviation of activity, or how far a unit typically moves a score."""
+    return network.W2.astype(np.float64) * found.deviation
+
+
+def grouped(network: Network, found: Activity) -> Groups:
+    """Each unit goes to the class with its largest outgoing weight. Dead units come last."""
+    classes, units = network.W2.shape
+    undecided = (network.W2[0] == network.W2).all(axis=0)
+    owners = np.where(undecided, np.arange(units) % classes, network.W2.argmax(axis=0))
+    order = np.lexsort((-strengths(network, found)[owners, np.arange(units)], found.firing == 0))
+    return tuple(tuple(order[owners[order] == label].tolist()) for label in range(classes))
+
+
+def regrouped(before: Groups, network: Network, found: Activity) -> Groups:
+    """`before`, changed only where it has become clearly wrong, so that close rivals stay put."""
+    strength = strengths(network, found)
+    best, groups = strength.argmax(axis=0), [list(group) for group in before]
+
+    def leads(one: float, other: float) -> bool:
+        return one > other + (_CLEAR_LEAD - 1) * abs(other)
+
+    for label, group in enumerate(before):
+        for unit in group:
+            if leads(strength[best[unit], unit], strength[label, unit]):
+                groups[label].remove(unit)
+                groups[best[unit]].append(unit)
+    for own, units in zip(strength.tolist(), groups, strict=True):
+        for start in range(1, len(units)):
+            passed = (at for at in range(start) if leads(own[units[start]], own[units[at]]))
+            if (place := next(passed, None)) is not None:
+                units.insert(place, units.pop(start))
+    return tuple(map(tuple, groups))
+
+
+def is_all_zero(network: Network) -> bool:
+    """Whether no gradient can reach either layer's weights, as after a start from zeros."""
+    return not (network.W2.any() or network.b1.any() or network.W1.any())
+
+
+@dataclass(frozen=True, eq=False)
+class Firing:
+    """The units' response to one image, and their part in its highest score."""
+
+    winner: int
+    hidden: Floats
+    added: Floats
+    """W₂[winner] · h, unit by unit. With the bias these sum to the winning score."""
+    bias: float
+
+    @property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.hidden))
+
+    @property
+    def shares(self) -> Floats:
+        """`added`, from −1 to 1."""
+        return self.added / (np.abs(self.added).max() or 1)
+
+    @property
+    def totals(self) -> tuple[float, float]:
+        """The sum of what speaks for the winner, and of what speaks against it."""
+        return float(self.added[self.added > 0].sum()), float(self.added[self.added < 0].sum())
+
+
+def firing(network: Network, x: Floats, winner: int) -> Firing:
+    h = network.hidden(x[None])[0]
+    return Firing(winner, h, network.W2[winner] * h, float(network.b2[winner]))
+
+
+@np.errstate(all="ignore")
+def _responses(
+    network: Network, units: Ints, scaler: Scaler, problem: Problem, report: Report
+) -> Floats:
+    """W₁x + b₁ of some units, for every training image."""
+    layer, rows = Linear(network.W1[units], network.b1[units]), problem.split.train
+    found = []
+    for part in pieces(len(rows), problem.vectors.shape[1], 1 << 22):
+        report(part.start / len(rows), "")
+        found.append(scores_of(layer, scaler, problem.vectors, rows[part]))
+    return np.concatenate(found)
+
+
+def most_exciting(
+    network: Network, unit: int, scaler: Scaler, problem: Problem, report: Report = silent
+) -> tuple[Ints, Floats]:
+    """The training images for which a unit fires, the strongest first, and its activity."""
+    response = _responses(network, np.array([unit]), scaler, problem, report)[:, 0]
+    order = np.argsort(-response, kind="stable")[: np.count_nonzero(response > 0)]
+    return problem.split.train[order], response[order]
+
+
+def confirmed(
+    found: Activity, network: Network, scaler: Scaler, problem: Problem, report: Report = silent
+) -> Activity:
+    """Tries the units that a sample left silent on all training images: some fire only rarely."""
+    shares = found.firing.copy()
+    shares[found.dead] = (_responses(network, found.dead, scaler, problem, report) > 0).mean(axis=0)
+    return Activity(found.deviation, shares, len(problem.split.train))

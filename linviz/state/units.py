@@ -1,0 +1,172 @@
+"""The hidden units of the network in view: their places, their activity, and the chosen one."""
+
+import time
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from linviz.learn.base.arrays import Floats, Ints
+from linviz.learn.data.problem import Problem
+from linviz.learn.evaluate import units
+from linviz.learn.evaluate.predictions import Trained
+from linviz.learn.evaluate.units import Activity, Firing, Groups
+from linviz.learn.network import Network
+from linviz.learn.runs.run import Run
+from linviz.state.browser import BrowserState, Pick
+from linviz.state.data import DataState
+from linviz.state.jobs import JobSlot
+from linviz.state.query_scores import QueryScores
+from linviz.state.training import TrainingState
+
+_REGROUP_SECONDS = 1.2
+"""During training the units are measured, and may change places, only this often."""
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    network: Network
+    groups: Groups
+    """Those of the run's latest step, so that a unit stays in its place during a rewind."""
+    activity: Activity
+
+
+class UnitsState(QObject):
+    changed = Signal()
+
+    def __init__(
+        self,
+        parent: QObject,
+        data: DataState,
+        training: TrainingState,
+        scores: QueryScores,
+        browser: BrowserState,
+    ) -> None:
+        super().__init__(parent)
+        self._data, self._training, self._scores, self._browser = data, training, scores, browser
+        self.chosen: int | None = None
+        self.job, self._confirming = JobSlot(self), JobSlot(self)
+        self._subject: tuple[Run | None, Problem | None] = None, None
+        self._sample: Floats | None = None
+        self._groups: Groups = ()
+        self._grouped: Network | None = None
+        """The weights for which `_groups` is exact."""
+        self._measured: tuple[Network, Activity] | None = None
+        self._due = 0.0
+        self._pick: Pick | None = None
+        self._listed: object = None
+        data.about_to_change.connect(self._forget)
+        for signal in (training.model_changed, training.runs_changed):
+            signal.connect(self._follow_model)
+        browser.changed.connect(self._follow_browser)
+
+    @property
+    def current(self) -> Units | None:
+        """Computed when asked for. None unless the model in view is a network."""
+        shown = self._training.shown
+        if shown is None or not isinstance(network := shown.model, Network):
+            return None
+        latest = shown.run.history.latest.model if shown.run.history.latest else network
+        assert isinstance(latest, Network)
+        if self._training.running and self._groups and self._measured:
+            if time.monotonic() >= self._due:
+                found = self._measure(latest)
+                self._groups, self._grouped = units.regrouped(self._groups, latest, found), None
+                self._measured = (latest, found) if network is latest else None
+        elif self._grouped is not latest:
+            found = self._measure(latest)
+            self._groups, self._grouped = units.grouped(latest, found), latest
+            self._keep(latest, found)
+        live = self._training.running and network is latest
+        if self._measured is None or not (live or self._measured[0] is network):
+            self._keep(network, self._measure(network))
+        assert self._measured is not None
+        return Units(network, self._groups, self._measured[1])
+
+    @property
+    def firing(self) -> Firing | None:
+        """The units' response to the query."""
+        usable, forward = self._training.usable, self._scores.forward
+        if usable and forward and isinstance(usable.model, Network):
+            return units.firing(usable.model, forward.x, forward.predicted)
+        return None
+
+    def choose(self, unit: int) -> None:
+        """Lists the training images that excite a unit in the browser."""
+        if self._training.usable:
+            self.chosen = unit
+            self._list()
+            self.changed.emit()
+
+    def _measure(self, network: Network) -> Activity:
+        self._due = time.monotonic() + _REGROUP_SECONDS
+        usable, problem = self._training.usable, self._data.problem
+        if usable is None or problem is None:
+            return units.activity_from_weights(network)
+        if self._sample is None:
+            self._sample = units.training_sample(problem, usable.run.scaler)
+        return units.activity(network, self._sample)
+
+    def _keep(self, network: Network, found: Activity) -> None:
+        """Once the model stands still, units that seem dead are tried on all training images."""
+        self._measured = network, found
+        usable, problem = self._training.usable, self._data.problem
+        if not (usable and problem and len(found.dead)) or self._training.running:
+            return
+
+        def receive(checked: Activity) -> None:
+            if self._measured and self._measured[0] is network:
+                self._measured = network, checked
+                self.changed.emit()
+
+        if not units.is_all_zero(network):
+            scaler = usable.run.scaler
+            self._confirming.start(
+                lambda job: units.confirmed(found, network, scaler, problem, job.report), receive
+            )
+
+    def _list(self) -> None:
+        usable, problem, unit = self._training.usable, self._data.problem, self.chosen
+        if not (usable and problem and isinstance(usable.model, Network)) or unit is None:
+            return
+        network = self._listed = usable.model
+        self.job.start(
+            lambda job: units.most_exciting(network, unit, usable.run.scaler, problem, job.report),
+            lambda found: self._show(unit, usable, *found),
+            "Finding the images that excite the unit",
+        )
+
+    def _show(self, unit: int, trained: Trained, rows: Ints, activities: Floats) -> None:
+        title = f"Unit {unit} at step {trained.step:,}: the images that excite it, most first"
+        empty = "This unit is dead: it fires for no training image."
+        self._pick = Pick(title, rows, "train", activities, empty)
+        self._browser.show_pick(self._pick)
+
+    @Slot()
+    def _follow_model(self) -> None:
+        shown = self._training.shown
+        run, problem = shown.run if shown else None, self._data.problem
+        if run is not self._subject[0] or problem is not self._subject[1]:
+            listed = self._pick is not None
+            self._forget()
+            self._subject = run, problem
+            if listed:
+                self._browser.show_pick(None)
+        elif shown and not self._training.running:
+            if shown.model is not self._listed:
+                self._list()
+            self.changed.emit()
+
+    @Slot()
+    def _follow_browser(self) -> None:
+        if self._pick is not None and self._browser.pick is not self._pick:
+            self.chosen = self._pick = None
+            self.job.cancel()
+            self.changed.emit()
+
+    @Slot()
+    def _forget(self) -> None:
+        self.job.cancel()
+        self._confirming.cancel()
+        self.chosen = self._pick = self._listed = None
+        self._sample = self._grouped = self._measured = None
+        self._groups, self._subject = (), (None, None)
