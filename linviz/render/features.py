@@ -61,21 +61,20 @@ def draw_dictionary(patches: Patches) -> Bytes:
 def _strongest_patches(patches: Patches, templates: Floats) -> Bytes:
     strength = templates.reshape(len(templates), REGIONS**2, -1).sum(axis=1)
     strongest = np.argsort(-strength, axis=1, kind="stable")[:, :9]
-    dictionary = draw_dictionary(patches)
-    return np.stack([mosaic(dictionary[row], 3) for row in strongest])
+    return mosaic(draw_dictionary(patches)[strongest], 3)
 
 
 def _favoured_edges(hog: Hog, templates: Floats) -> Bytes:
     """A stroke for each orientation with a positive weight, above a strip of the favoured hues."""
     favoured = np.maximum(hog.by_cell(templates), 0)
     favoured /= np.maximum(favoured.max(axis=(1, 2, 3), keepdims=True), 1e-30)
-    ink = np.tensordot(favoured**1.5, _strokes(), axes=1).transpose(0, 1, 3, 2, 4)
-    ink = ink.reshape(len(templates), ink.shape[1] * _HOG_CELL, -1, 1)
+    cells = to_bytes(np.tensordot(255 * 1.3 * favoured**1.5, _strokes(), axes=1))
+    ink = cells.swapaxes(2, 3).reshape(len(templates), cells.shape[1] * _HOG_CELL, -1, 1)
     hues = np.maximum(templates[:, -HUES:], 0)
     hues /= np.maximum(hues.max(axis=1, keepdims=True), 1e-30)
     swatches = hues[:, :, None] * _hue_colours(grey=hog.shape[2] == 1)
     strip = swatches[:, None, np.arange(ink.shape[2]) * HUES // ink.shape[2]]
-    edges = np.concatenate([to_bytes(255 * 1.3 * ink)] * 3, axis=3)
+    edges = np.concatenate([ink] * 3, axis=3)
     return np.concatenate([edges, np.repeat(to_bytes(255 * strip), _HOG_CELL // 2, axis=1)], axis=1)
 
 

@@ -61,11 +61,11 @@ def as_rgb(images: Array) -> Bytes:
 
 
 def mosaic(tiles: Bytes, columns: int, gap: int = 1) -> Bytes:
-    """N × H × W × 3 tiles, row by row, on a dark ground."""
-    count, height, width, _ = tiles.shape
+    """N × H × W × 3 tiles, row by row, on a dark ground. Axes before those give more mosaics."""
+    *many, count, height, width, _ = tiles.shape
     rows = -(-count // columns)
-    sheet = np.full((rows * columns, height + gap, width + gap, 3), 24, np.uint8)
-    sheet[:count, gap:, gap:] = tiles
-    grid = sheet.reshape(rows, columns, height + gap, width + gap, 3).swapaxes(1, 2)
-    flat = grid.reshape(rows * (height + gap), columns * (width + gap), 3)
-    return np.pad(flat, ((0, gap), (0, gap), (0, 0)), constant_values=24)
+    sheet = np.full((*many, rows * columns, height + gap, width + gap, 3), 24, np.uint8)
+    sheet[..., :count, gap:, gap:, :] = tiles
+    grid = sheet.reshape(*many, rows, columns, height + gap, width + gap, 3).swapaxes(-4, -3)
+    flat = grid.reshape(*many, rows * (height + gap), columns * (width + gap), 3)
+    return np.pad(flat, [(0, 0)] * len(many) + [(0, gap), (0, gap), (0, 0)], constant_values=24)

@@ -58,11 +58,12 @@ def live_view():
     return Paints((templates.units.grid if network else templates.tiles).viewport())
 
 
-def watching(seconds=6):
+def watching(seconds=4):
     """At the default speed. The window's own processor time holds on a busy machine too."""
     session.training.set_speed(DEFAULT_SPEED)
-    paints, started, used = live_view(), time.perf_counter(), time.thread_time()
     bench.toolbar.train.click()
+    until(lambda: session.training.shown.step > 60)  # The first steps are each held for a while.
+    paints, started, used = live_view(), time.perf_counter(), time.thread_time()
     until(lambda: time.perf_counter() > started + seconds)
     each = 1000 * (time.thread_time() - used) / paints.count
     settings, features = session.training.settings, session.data.features

@@ -39,12 +39,15 @@ class Mark:
 
 
 def paint_template(painter: QPainter, frame: QRectF, image: QImage) -> None:
-    """Sharp when enlarged, and averaged when reduced, so that thin strokes survive."""
-    size = image.size().scaled(frame.size().toSize(), Qt.AspectRatioMode.KeepAspectRatio)
-    target = QRectF(QPointF(), size.toSizeF())
-    target.moveCenter(frame.center())
-    pixels = size * painter.device().devicePixelRatioF()
-    if pixels.width() < image.width():
+    """Fills a square: sharp when enlarged, and averaged when reduced, so thin strokes survive."""
+    width, height = image.width(), image.height()
+    zoom = frame.width() / max(width, height)
+    target = frame
+    if width != height:
+        target = QRectF(0, 0, round(width * zoom), round(height * zoom))
+        target.moveCenter(frame.center())
+    if zoom < 1 and (ratio := painter.device().devicePixelRatioF()) * zoom < 1:
+        pixels = (target.size() * ratio).toSize().expandedTo(QSize(1, 1))
         image = image.scaled(pixels, mode=Qt.TransformationMode.SmoothTransformation)
     painter.drawImage(target.toRect(), image)
 
@@ -56,6 +59,8 @@ class UnitGrid(Cells):
         self.arrows_choose = True
         self.groups: Sequence[Sequence[int]] = ()
         self.headings: Sequence[Heading] = ()
+        self.least = 30
+        """Rather than make pictures smaller than this, the grid scrolls."""
         self.selected: int | None = None
         self.mark: Callable[[int], Mark] = lambda _: Mark()
         self.tip: Callable[[int], str] = str
@@ -64,6 +69,7 @@ class UnitGrid(Cells):
         self._images: dict[int, QImage] = {}
         self._blocks: list[QRectF] = []
         self._tiles: dict[int, QRectF] = {}
+        self._tops: dict[int, float] = {}
         self._placed: object = None
         self._heading = 0
 
@@ -72,7 +78,7 @@ class UnitGrid(Cells):
         self.show_cells(sum(map(len, groups)))
 
     def _fit(self) -> None:
-        if self._placed != (wanted := (self.groups, self.size(), theme.px(100))):
+        if self._placed != (wanted := (self.groups, self.least, self.size(), theme.px(100))):
             self._placed = wanted
             super()._fit()
 
@@ -80,10 +86,11 @@ class UnitGrid(Cells):
         if not self.count:
             return
         px = theme.px
-        measures = Measures(px(36), px(13), px(6), 30, px(60))
+        measures = Measures(px(36), px(13), px(6), self.least, px(60))
         width = self.width() - px(10)  # Always leaves room for the scroll bar, so nothing jumps.
         blocks = fit_blocks(len(self.groups), self.count, width, room.height(), measures)
         self._blocks, self._tiles = blocks.place(self.groups)
+        self._tops = {unit: area.y() for unit, area in self._tiles.items()}
         self._heading = measures.heading
         self.first = QRectF(0, 0, blocks.pitch, blocks.pitch + measures.footer)
         self.frozen = QPointF(0, self._heading * (blocks.across == len(self.groups)))
@@ -101,8 +108,9 @@ class UnitGrid(Cells):
         return next((unit for unit, area in self._tiles.items() if area.contains(inside)), -1)
 
     def visible(self) -> list[int]:
-        view = QRectF(self.viewport().rect()).translated(self._scrolled())
-        return [unit for unit, area in self._tiles.items() if view.intersects(area)]
+        top = self.verticalScrollBar().value()
+        above, below = top - self.first.height(), top + self.viewport().height()
+        return [unit for unit, y in self._tops.items() if above < y < below]
 
     def cell_tip(self, index: int) -> str:
         return self.tip(index)
@@ -154,7 +162,11 @@ class UnitGrid(Cells):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if missing := [unit for unit in self.visible() if unit not in self._images]:
-            self._images.update(zip(missing, map(paint.to_image, self.draw(missing)), strict=True))
+            pictures = self.draw(missing)
+            _, height, width, _ = pictures.shape
+            strip = paint.to_image(pictures.reshape(-1, width, 3))  # One conversion for all.
+            for at, unit in enumerate(missing):
+                self._images[unit] = strip.copy(0, at * height, width, height)
         super().paintEvent(event)
 
     def paint_headings(self, painter: QPainter) -> None:

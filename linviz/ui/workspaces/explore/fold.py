@@ -31,7 +31,6 @@ class FoldingNeighbours(QWidget):
         self._line.setLayout(parts)
         self._line.hide()
         self.setLayout(column(self._line, (self._pane, 1)))
-        self.setSizePolicy(self._pane.sizePolicy())
         session.query.changed.connect(self._show_query)
 
     def fold(self, folded: bool) -> None:
