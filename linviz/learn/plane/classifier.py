@@ -63,7 +63,8 @@ def automatic_rate(model: Model, X: Floats, loss_name: str, reg: float) -> float
     curvature = np.linalg.norm(with_bias, 2) ** 2 / len(X) + 4 * reg
     kind, classes = LOSSES[loss_name], model.scores(X[:1]).shape[1]
     if isinstance(model, Network):  # Each layer's weights steepen the loss for the other layer.
-        factor = 0.5 / kind.curvature(classes, 1.0)
+        # A hinge pulls at full strength up to its margin, so larger steps make the regions jitter.
+        factor = (0.3 if kind.has_margin else 0.5) / kind.curvature(classes, 1.0)
     else:
         factor = kind.plane_rate_factor or 1.5 / kind.curvature(classes, 1.0)
     return float(1 / curvature) * factor

@@ -38,7 +38,7 @@ class Backdrop:
             self._sample(detail * _CURVED_CELLS)
             winners, leads = state.model_regions(*self._grid())
             self._trace_curved(leads, (0,))  # Margins would be lost among the units' lines.
-            self.units = unit_lines(state, size, scale, 3 * self._cell)
+            self.units = unit_lines(state, size, scale, 4 * self._cell)
         elif options.terms == "plain":
             self._sample(_AT_REST * _CURVED_CELLS)
             self._trace_straight(state)

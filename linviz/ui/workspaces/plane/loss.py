@@ -22,7 +22,7 @@ class LossPane(Pane):
 
     def delay(self) -> int:
         """Leaves most of each frame to the regions."""
-        return 100
+        return 150
 
     def _explain(self, step: float) -> str:
         lines = self.plot.lines

@@ -26,7 +26,7 @@ class PointsPane(Pane):
 
     def delay(self) -> int:
         """Numbers that change faster cannot be read."""
-        return 100 if self.session.plane.running else 0
+        return 200 if self.session.plane.running else 0
 
     def _mark(self, current: QModelIndex) -> None:
         if self.table.hasFocus() and 0 <= current.row() < len(self._listed):

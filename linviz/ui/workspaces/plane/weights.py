@@ -33,7 +33,7 @@ class WeightsPane(Pane):
 
     def delay(self) -> int:
         """Leaves most of each frame to the regions."""
-        return 60 if self.session.plane.running else 0
+        return 100 if self.session.plane.running else 0
 
     def _set(self, row: int, at: int, value: int) -> None:
         self.session.plane.set_parameters(row, {at: value / _TICKS_PER_UNIT})
