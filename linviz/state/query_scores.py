@@ -1,8 +1,11 @@
 """The query's scores under the model in view."""
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.learn.evaluate.explain import ForwardPass, forward_pass
+from linviz.learn.evaluate.units import Firing, firing
+from linviz.learn.network import Network
 from linviz.state.query import QueryState
 from linviz.state.training import TrainingState
 
@@ -14,6 +17,7 @@ class QueryScores(QObject):
         super().__init__(parent)
         self._query, self._training = query, training
         self._forward: ForwardPass | None = None
+        self._firing: Firing | None = None
         query.changed.connect(self._forget)
         training.model_changed.connect(self._forget)
 
@@ -23,10 +27,20 @@ class QueryScores(QObject):
         if self._forward is None:
             query, trained = self._query.query, self._training.usable
             if query and trained:
-                self._forward = forward_pass(trained.model, trained.run.scaler, query.vector)
+                # The pass is in float64. Converting once is quicker than in each product.
+                wide = {name: v.astype(np.float64) for name, v in trained.model.parameters.items()}
+                model = type(trained.model)(**wide)
+                self._forward = forward = forward_pass(model, trained.run.scaler, query.vector)
+                if isinstance(model, Network):
+                    self._firing = firing(model, forward.x, forward.predicted)
         return self._forward
+
+    @property
+    def firing(self) -> Firing | None:
+        """The response of a network's hidden units to the query."""
+        return self._firing if self.forward else None
 
     @Slot()
     def _forget(self) -> None:
-        self._forward = None
+        self._forward = self._firing = None
         self.changed.emit()

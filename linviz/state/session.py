@@ -48,7 +48,7 @@ class Session(QObject):
         self.confusion = LivePredictions(self, data, board, query, training)
         listed = LivePredictions(self, data, board, query, training)
         self.browser = BrowserState(self, data, board, listed)
-        self.units = UnitsState(self, data, training, self.query_scores, self.browser)
+        self.units = UnitsState(self, data, training, self.browser)
         self.searches = Searches(self, data, board, training)
         self.results = Results(self, data, board, training)
         self.requests = Requests(self, data, board, self.experiment)

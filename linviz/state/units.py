@@ -9,13 +9,12 @@ from linviz.learn.base.arrays import Floats, Ints
 from linviz.learn.data.problem import Problem
 from linviz.learn.evaluate import units
 from linviz.learn.evaluate.predictions import Trained
-from linviz.learn.evaluate.units import Activity, Firing, Groups
+from linviz.learn.evaluate.units import Activity, Groups
 from linviz.learn.network import Network
 from linviz.learn.runs.run import Run
 from linviz.state.browser import BrowserState, Pick
 from linviz.state.data import DataState
 from linviz.state.jobs import JobSlot
-from linviz.state.query_scores import QueryScores
 from linviz.state.training import TrainingState
 
 _REGROUP_SECONDS = 1.2
@@ -34,15 +33,10 @@ class UnitsState(QObject):
     changed = Signal()
 
     def __init__(
-        self,
-        parent: QObject,
-        data: DataState,
-        training: TrainingState,
-        scores: QueryScores,
-        browser: BrowserState,
+        self, parent: QObject, data: DataState, training: TrainingState, browser: BrowserState
     ) -> None:
         super().__init__(parent)
-        self._data, self._training, self._scores, self._browser = data, training, scores, browser
+        self._data, self._training, self._browser = data, training, browser
         self.chosen: int | None = None
         self.job, self._confirming = JobSlot(self), JobSlot(self)
         self._subject: tuple[Run | None, Problem | None] = None, None
@@ -82,14 +76,6 @@ class UnitsState(QObject):
         assert self._measured is not None
         return Units(network, self._groups, self._measured[1])
 
-    @property
-    def firing(self) -> Firing | None:
-        """The units' response to the query."""
-        usable, forward = self._training.usable, self._scores.forward
-        if usable and forward and isinstance(usable.model, Network):
-            return units.firing(usable.model, forward.x, forward.predicted)
-        return None
-
     def choose(self, unit: int) -> None:
         """Lists the training images that excite a unit in the browser."""
         if self._training.usable:
@@ -112,6 +98,7 @@ class UnitsState(QObject):
         usable, problem = self._training.usable, self._data.problem
         if not (usable and problem and len(found.dead)) or self._training.running:
             return
+        scaler = usable.run.scaler
 
         def receive(checked: Activity) -> None:
             if self._measured and self._measured[0] is network:
@@ -119,7 +106,6 @@ class UnitsState(QObject):
                 self.changed.emit()
 
         if not units.is_all_zero(network):
-            scaler = usable.run.scaler
             self._confirming.start(
                 lambda job: units.confirmed(found, network, scaler, problem, job.report), receive
             )

@@ -94,6 +94,19 @@ def test_choosing_a_unit_lists_the_images_that_excite_it_in_order(user):
     assert grid.selected is None and len(browser.rows) == len(train)
 
 
+def test_units_stay_in_place_between_regroupings_while_their_pictures_change(user, monkeypatch):
+    monkeypatch.setattr("linviz.state.units._REGROUP_SECONDS", 1e6)
+    grid, training = choose_network(user).grid, user.session.training
+    user.slide(user.toolbar.speed, 0)
+    user.click(user.toolbar.train, wait=False)
+    user.until(lambda: training.run.history.latest)
+    user.pane("Templates").settle()
+    groups, first = grid.groups, grid.draw([0])
+    user.until(lambda: not np.array_equal(grid.draw([0]), first))
+    assert training.running and grid.groups == groups
+    user.click(user.toolbar.train)
+
+
 def test_zeros_fail_for_the_network_alone_and_the_pane_says_why(user):
     user.click(user.model.more)
     user.type(user.model.fields["init"], "0")

@@ -70,18 +70,16 @@ def regrouped(before: Groups, network: Network, found: Activity) -> Groups:
     """`before`, changed only where it has become clearly wrong, so that close rivals stay put."""
     strength = strengths(network, found)
     best, groups = strength.argmax(axis=0), [list(group) for group in before]
-
-    def leads(one: float, other: float) -> bool:
-        return one > other + (_CLEAR_LEAD - 1) * abs(other)
+    to_beat = strength + (_CLEAR_LEAD - 1) * np.abs(strength)
 
     for label, group in enumerate(before):
         for unit in group:
-            if leads(strength[best[unit], unit], strength[label, unit]):
+            if strength[best[unit], unit] > to_beat[label, unit]:
                 groups[label].remove(unit)
                 groups[best[unit]].append(unit)
-    for own, units in zip(strength.tolist(), groups, strict=True):
+    for own, bar, units in zip(strength.tolist(), to_beat.tolist(), groups, strict=True):
         for start in range(1, len(units)):
-            passed = (at for at in range(start) if leads(own[units[start]], own[units[at]]))
+            passed = (at for at in range(start) if own[units[start]] > bar[units[at]])
             if (place := next(passed, None)) is not None:
                 units.insert(place, units.pop(start))
     return tuple(map(tuple, groups))

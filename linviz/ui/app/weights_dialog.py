@@ -94,7 +94,9 @@ class WeightsDialog(QDialog):
         pictures = draw_templates(
             run.representation, reading.model.class_templates[:_MOST_TEMPLATES]
         )
-        self.templates.show_rows(["Templates"], run.classes[: len(pictures)], [pictures], "")
+        network = run.settings.model_kind.has_hidden_units
+        heading = "Most influential\nhidden unit" if network else "Templates"
+        self.templates.show_rows([heading], run.classes[: len(pictures)], [pictures], "")
 
     def _choose(self) -> None:
         self._session.weights.choose(self._found, self.table.currentIndex().row())

@@ -86,7 +86,8 @@ class UnitGrid(Cells):
         if not self.count:
             return
         px = theme.px
-        measures = Measures(px(36), px(13), px(6), self.least, px(60))
+        least = max(self.least, min(room.height() // 10, 44))  # A tall pane has larger pictures.
+        measures = Measures(px(36), px(13), px(6), least, px(60))
         width = self.width() - px(10)  # Always leaves room for the scroll bar, so nothing jumps.
         blocks = fit_blocks(len(self.groups), self.count, width, room.height(), measures)
         self._blocks, self._tiles = blocks.place(self.groups)

@@ -46,9 +46,10 @@ def run_detail(session: Session, number: int) -> str:
 def _tip(run: Run) -> str:
     plan, outdated = run.plan, "The images have changed since it was trained." * run.predates_data
     recipe = f"λ {plan.reg:g}, learning rate {plan.lr:g}, {plan.steps:,} steps of {plan.batch}"
-    return "\n".join(
-        filter(None, [run.name, recipe if plan.steps else run_figures(run), run.note, outdated])
-    )
+    network = f"A network of {run.settings.hidden} hidden units"
+    lines = [run.name, network * run.settings.model_kind.has_hidden_units]
+    lines += [recipe if plan.steps else run_figures(run), run.note, outdated]
+    return "\n".join(filter(None, lines))
 
 
 @guarded

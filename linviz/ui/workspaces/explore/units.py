@@ -37,7 +37,7 @@ def _signed(value: float) -> str:
 class UnitsView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._state = session.units
+        self._state, self._scores = session.units, session.query_scores
         self.grid = UnitGrid("Hidden units", _TIP)
         self.grid.chosen.connect(self._state.choose)
         self.failure, self.account = label(_ALL_ZERO, "bad", wrap=True), Caption()
@@ -45,7 +45,7 @@ class UnitsView(QWidget):
 
     def show_units(self, run: Run, units: Units, headings: Sequence[Heading], fade: bool) -> None:
         """With `fade`, the units that are silent for the query step back."""
-        firing, grid, templates = self._state.firing, self.grid, units.network.templates
+        firing, grid, templates = self._scores.firing, self.grid, units.network.templates
         dead = set(units.activity.dead.tolist())
         marks = dict.fromkeys(dead, Mark("dead", dead=True))
         if firing:
