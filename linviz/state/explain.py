@@ -1,90 +1,17 @@
 """The scores that the Explain workspace follows: the model's, the lecture's, or dragged ones."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
-from linviz.learn.base.arrays import Bytes, Floats, Ints
+from linviz.learn.base.arrays import Floats
 from linviz.learn.evaluate import explain
 from linviz.learn.evaluate.gradient_check import GradientCheck, check_gradient
-from linviz.learn.evaluate.predictions import Trained
-from linviz.learn.losses import Loss
-from linviz.learn.registry.losses import make_loss
-from linviz.render.features import draw_contributions, draw_templates, draw_updates
-from linviz.state.query import Query, QueryState
+from linviz.state.example import Example, ScoredImage, Units
+from linviz.state.query import QueryState
 from linviz.state.query_scores import QueryScores
 from linviz.state.training import TrainingState
 
 LECTURE_CLASSES = explain.LECTURE_CLASSES
-
-
-@dataclass(frozen=True, eq=False)
-class ScoredImage:
-    query: Query
-    trained: Trained
-    forward: explain.ForwardPass
-
-
-@dataclass(frozen=True, eq=False)
-class Example:
-    """One set of scores, worked through to the losses and their gradient."""
-
-    classes: tuple[str, ...]
-    label: int
-    """The true class or, for a picture that has none, the predicted one."""
-    computed: Floats
-    scores: Floats
-    """`computed`, as the user has moved them."""
-    delta: float
-    loss_name: str
-    image: ScoredImage | None
-    """None for the lecture's scores, which come without pixels."""
-
-    @property
-    def loss(self) -> Loss:
-        return make_loss(self.loss_name, self.delta)
-
-    @property
-    def losses(self) -> explain.BothLosses:
-        return explain.both_losses(self.scores, self.label, self.delta)
-
-    @property
-    def lecture_losses(self) -> tuple[Floats, float]:
-        return explain.lecture_losses()
-
-    @property
-    def gradient(self) -> Floats:
-        """∂L/∂s"""
-        return self.loss.gradient(self.scores[None], np.array([self.label]))[0]
-
-    def loss_along(self, loss_name: str, true_scores: Floats) -> Floats:
-        loss = make_loss(loss_name, self.delta)
-        return explain.loss_along(loss, self.scores, self.label, true_scores)
-
-    @property
-    def span(self) -> tuple[float, float]:
-        """A range that holds every score, with room to drag one past the margin."""
-        both, room = np.append(self.computed, self.scores), 2 + 1.5 * self.delta
-        return float(np.floor(both.min() - room / 2)), float(np.ceil(both.max() + room))
-
-    def pictures(self, listed: Ints) -> tuple[Bytes, Bytes, Bytes] | None:
-        """For these classes: the template, weight × input, and the change that a step makes."""
-        if self.image is None:
-            return None
-        trained, forward = self.image.trained, self.image.forward
-        model, features, plan = trained.model, trained.run.representation, trained.run.plan
-        update = explain.template_update(model, forward.x, self.gradient, plan.reg, plan.lr or 1.0)
-        return (
-            draw_templates(features, model.templates_at(forward.x)[listed]),
-            draw_contributions(features, forward.products[listed]),
-            draw_updates(features, update[listed % len(update)]),
-        )
-
-    def listed(self, most: int) -> Ints:
-        """All classes or, of more than `most`, the true one and its strongest rivals."""
-        order = np.argsort(-self.computed, kind="stable")
-        return np.sort(np.append(order[order != self.label][: most - 1], self.label))
 
 
 class ExplainState(QObject):
@@ -99,6 +26,10 @@ class ExplainState(QObject):
         """Which of the lecture's three images stands in for the selected one."""
         self.shift = 0.0
         self.check: GradientCheck | None = None
+        self.layer = 1
+        """Which of a network's two layers is shown."""
+        self._unit: int | None = None
+        self._towards: int | None = None
         self._dragged: dict[int, float] = {}
         self._example: Example | None = None
         query.changed.connect(self._follow_query)
@@ -112,6 +43,29 @@ class ExplainState(QObject):
     def example(self) -> Example | None:
         self._example = self._example or self._make_example()
         return self._example
+
+    @property
+    def units(self) -> Units | None:
+        """None unless a network has scored the example."""
+        example = self.example
+        if not (example and (image := example.image) and (layer := image.hidden)):
+            return None
+        # A choice that was made in another run may not exist in this one.
+        unit = self._unit if self._unit in range(len(layer.z)) else None
+        towards = self._towards if self._towards in range(len(example.classes)) else None
+        return Units(example, image, layer, example.label if towards is None else towards, unit)
+
+    def show_layer(self, layer: int) -> None:
+        self.layer = layer
+        self.changed.emit()
+
+    def follow_unit(self, unit: int) -> None:
+        self._unit = unit
+        self.changed.emit()
+
+    def follow_class(self, label: int) -> None:
+        self._towards = label
+        self.changed.emit()
 
     def use_preset(self, preset: int | None) -> None:
         self.preset, self.check = preset, None
@@ -142,6 +96,7 @@ class ExplainState(QObject):
 
     @Slot()
     def _follow_query(self) -> None:
+        self._towards = None
         self.use_preset(None)
 
     @Slot()

@@ -1,7 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from linviz.learn import sgd
+from linviz.ui.widgets.formula import addends, equals, spoken
 from tests.ui.user import Key
 
 
@@ -69,4 +73,141 @@ def test_the_plot_shows_the_hinge_going_flat(user, chain):
 def test_the_gradient_check_agrees(user, chain):
     pane = user.pane("The two losses")
     user.click(pane.check)
-    assert pane.finding.text().startswith("✓ They agree")
+    assert pane.finding.text().startswith("✓ They agree on every parameter, W and b:")
+
+
+def numbers(formula):
+    """Every decimal number in it, with its sign."""
+    return [float(n) for n in re.findall(r"-?\d+\.\d+", re.sub("− ?", "-", formula))]
+
+
+def network(user, **settings):
+    user.go_to("explain")
+    user.session.training.change(**{"model": "network", "hidden": 12, "steps": 30} | settings)
+    user.train()
+    return user.pane("From pixels to loss")
+
+
+def by_hand(user, clothes):
+    """z, h, the scores and ∂L/∂h of the first validation image."""
+    run, data = user.session.training.run, np.load(clothes)
+    model = run.history.latest.model
+    x = (data["x_val"][0].ravel().astype(float) - run.scaler.mean) / run.scaler.scale
+    z = model.W1 @ x + model.b1
+    scores = model.W2 @ z.clip(0) + model.b2
+    d_scores = np.exp(scores) / np.exp(scores).sum() - np.eye(10)[data["y_val"][0]]
+    return model, z, z.clip(0), scores, d_scores @ model.W2
+
+
+def test_rounded_terms_add_up_to_the_rounded_sum():
+    assert addends([0.326, -0.004], 0.322) in ([0.32, 0], [0.33, -0.01])
+    random = np.random.RandomState(0)
+    for count in range(1, 200):
+        terms = random.randn(count) * (random.rand(count) < 0.7)
+        shown = np.array(addends(terms, terms.sum()))
+        assert shown.sum() == pytest.approx(round(terms.sum(), 2), abs=1e-9)
+        assert np.abs(shown - terms).max() < 0.01 and not shown[terms == 0].any()
+    assert (equals(0.184, 0.183, 3), equals(0.1832, 0.183, 3)) == ("≈ 0.183", "= 0.183")
+
+
+def test_the_sums_shown_add_up_and_the_prediction_is_named(user, chain):
+    assert not chain.layers.isVisible()
+    for cell in range(4):
+        user.click_cell(user.browser.grid, cell)
+        view, example = chain.view, chain.view.example
+        for j in view.listed:
+            assert sum(numbers(view.sum_of(j))) == pytest.approx(round(example.scores[j], 2))
+        assert sum(view.margins) == pytest.approx(float(results(user)[0]))
+        assert (
+            f"Predicted: {example.classes[example.scores.argmax()]}."
+            in view.accessibleDescription()
+        )
+    user.choose(chain.source, "The lecture's cat")
+    assert "Predicted: car." in view.accessibleDescription()
+    user.press(view, *[Key.Key_Right] * 20)
+    assert "Predicted: cat." in view.accessibleDescription()
+
+
+def test_every_unit_can_be_followed_by_hand(user, clothes):
+    chain = network(user)
+    model, z, h, scores, d_h = by_hand(user, clothes)
+    view = chain.units_view
+    user.choose(chain.towards, user.session.training.run.classes[3])
+    assert view.listed[0] == np.abs(model.W2[3] * h).argmax() and h[view.listed[-1]] == 0
+    for k in range(12):
+        user.click(view, view.bar_of(k).center().toPoint())
+        row = {name: numbers(cell) for name, cell in view.rows[view.listed.index(k)].items()}
+        assert row["sum"] == pytest.approx([z[k] - model.b1[k], model.b1[k], z[k]], abs=1e-3)
+        assert sum(row["sum"][:2]) == pytest.approx(row["sum"][2])
+        assert row["share"] == pytest.approx(
+            [model.W2[3, k], h[k], model.W2[3, k] * h[k]], abs=1e-3
+        )
+        assert row["relu"] + row["d_h"] + row["d_z"] == pytest.approx(
+            [h[k], d_h[k], d_h[k] * (z[k] > 0)], abs=5.1e-4
+        )
+        *pairs, rest, result = numbers(view.way_back)
+        assert np.dot(pairs[::2], pairs[1::2]) + rest == pytest.approx(result, abs=3e-3)
+        assert [result] == row["d_h"]
+        *parts, score = (numbers(value)[0] for _, value in view.totals)
+        assert sum(parts) + sum(numbers(r["share"])[2] for r in view.rows) == pytest.approx(score)
+        assert score == pytest.approx(scores[3], abs=5.1e-4)
+        state = "fires" if h[k] else "is silent"
+        assert view.accessibleDescription().startswith(f"Unit {k} {state}.")
+    user.press(view, Key.Key_Right, Key.Key_Right)
+    assert view.units.followed == 1
+    user.click(view, view.band_of(0).center().toPoint())
+    user.press(view, Key.Key_Down)
+    assert view.units.followed == view.listed[1]
+
+
+def test_the_second_layer_goes_from_h_to_the_scores(user, clothes):
+    chain = network(user)
+    model, _, h, _, _ = by_hand(user, clothes)
+    before = chain.units_view.way_back
+    user.click(chain.layers.buttons[2])
+    assert chain.view.isVisible() and not chain.units_view.isVisible()
+    for j in chain.view.listed:
+        assert numbers(chain.view.sum_of(j)) == pytest.approx(
+            [model.W2[j] @ h, model.b2[j]], abs=0.01
+        )
+    user.press(chain.view, *[Key.Key_Left] * 15)
+    user.click(chain.layers.buttons[1])
+    assert chain.units_view.way_back != before
+    user.choose(chain.source, "The lecture's cat")
+    assert chain.view.isVisible() and not chain.layers.isVisible()
+
+
+@pytest.mark.parametrize("hidden", [2, 500])
+def test_any_number_of_units_fits_and_is_checked(user, hidden):
+    chain, losses = network(user, hidden=hidden, steps=3), user.pane("The two losses")
+    for layer, view in ((1, chain.units_view), (2, chain.view)):
+        user.click(chain.layers.buttons[layer])
+        user.window.grab()
+        assert view.visibleRegion().boundingRect() == view.rect()
+    assert losses.formulas[3].visibleRegion().boundingRect() == losses.formulas[3].rect()
+    user.click(losses.check)
+    assert losses.finding.text().startswith("✓ They agree on every parameter, W₁, b₁, W₂ and b₂:")
+
+
+def test_at_zero_weights_the_check_says_what_it_could_not_measure(user):
+    network(user, init=0.0, steps=3)
+    losses = user.pane("The two losses")
+    user.click(losses.check)
+    assert losses.finding.text().startswith("✓ They agree on W₂ and b₂:")
+    assert losses.finding.text().endswith("That leaves W₁ and b₁ unchecked.")
+
+
+@pytest.mark.parametrize(("momentum", "decay"), [(0.9, True), (0.0, False)])
+def test_the_step_is_that_of_the_runs_optimizer(user, monkeypatch, momentum, decay):
+    rates, step = [], sgd.step
+    monkeypatch.setattr(sgd, "step", lambda model, v, lr: rates.append(lr) or step(model, v, lr))
+    chain = network(user, model="linear", lr=0.002, momentum=momentum, decay=decay)
+    formulas = user.pane("The two losses").formulas
+    assert chain.view.columns["step"][0] == ("Direction" if decay else "One step")
+    for share in (1, 0.8, 0.4, 0):
+        user.slide(chain.rewind.slider, share)
+        at, line = user.session.training.shown.step, spoken(formulas[2].source)
+        rule = "v ← 0.9 v + g, W ← W − ηv" if momentum else "W ← W − ηg"
+        decayed = ", decayed from 0.002" * (decay and at > 0)
+        assert line == f"At step {at}: {rule}, η = {rates[at]:.4g}{decayed}".replace("-", "−")
+    assert ("from v = 0" in spoken(formulas[3].source)) == bool(momentum)

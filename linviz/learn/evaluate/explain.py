@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linviz.learn.base.arrays import Bytes, Floats
+from linviz.learn.base.arrays import Bytes, Floats, Ints
 from linviz.learn.base.model import Model
-from linviz.learn.linear import predict
+from linviz.learn.linear import Linear, predict
 from linviz.learn.losses import Loss, Softmax, Svm, penalty_gradient, probabilities
+from linviz.learn.network import Network
 from linviz.learn.preprocess import Scaler
 
 LECTURE_CLASSES = ("cat", "car", "frog")
@@ -49,8 +50,47 @@ class ForwardPass:
 
 
 def forward_pass(model: Model, scaler: Scaler, vector: Bytes) -> ForwardPass:
-    x = scaler.apply(vector).astype(np.float64)
+    return pass_through(model, scaler.apply(vector).astype(np.float64))
+
+
+def pass_through(model: Model, x: Floats) -> ForwardPass:
     return ForwardPass(x, model.templates_at(x) * x, model.scores(x[None])[0])
+
+
+@dataclass(frozen=True, eq=False)
+class HiddenLayer:
+    """One image in a network's hidden layer."""
+
+    model: Network
+    z: Floats
+    """W₁x + b₁"""
+
+    @property
+    def h(self) -> Floats:
+        return np.maximum(0, self.z)
+
+    @property
+    def classifier(self) -> Linear:
+        """The second layer is a linear classifier whose input is h."""
+        return Linear(self.model.W2, self.model.b2)
+
+    def shares(self, label: int) -> Floats:
+        """What each unit adds to this class's score."""
+        return self.model.W2[label] * self.h
+
+    def backward(self, d_scores: Floats) -> tuple[Floats, Floats]:
+        """From ∂L/∂s to ∂L/∂h and ∂L/∂z."""
+        d_h = d_scores @ self.model.W2
+        return d_h, d_h * (self.z > 0)
+
+    def only(self, units: Ints) -> Network:
+        """The network cut down to these units. For a given ∂L/∂s, their gradients stay the same."""
+        model = self.model
+        return Network(model.W1[units], model.b1[units], model.W2[:, units], model.b2)
+
+
+def hidden_layer(model: Model, x: Floats) -> HiddenLayer | None:
+    return HiddenLayer(model, model.W1 @ x + model.b1) if isinstance(model, Network) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +133,11 @@ def loss_along(loss: Loss, scores: Floats, label: int, true_scores: Floats) -> F
 
 @np.errstate(invalid="ignore")
 def template_update(model: Model, x: Floats, d_scores: Floats, reg: float, lr: float) -> Floats:
-    """What one plain gradient step on this image adds to the templates: −η(∂L/∂s · x + 2λW)."""
+    """−ηg: what a step on this image alone adds to the templates, where g includes 2λW.
+
+    With momentum, a step also adds −ημv from the steps before it. That part is the same for any
+    image, and the timeline does not keep it.
+    """
     gradients = model.gradients(x[None], d_scores[None])
     for name in model.penalized:
         # A saved run's λ may be too large for a float32, or even infinite.

@@ -1,9 +1,11 @@
 """Typesets a little of TeX: `_`, `^`, groups, `\\frac{a}{b}`, and `\\t{upright words}`."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
 
@@ -21,9 +23,29 @@ def number(value: float, digits: int = 2) -> str:
     return f"{round(float(value), digits) + 0.0:.{digits}f}".replace("-", "−")
 
 
-def term(value: float, sign: int = 1) -> str:
+def term(value: float, sign: int = 1, digits: int = 2) -> str:
     """Formats `sign * value` as a term of a sum, such as "+ 1.50" or "− 1.50"."""
-    return f"{'−' if sign * round(value, 2) < 0 else '+'} {number(abs(value))}"
+    return f"{'−' if sign * round(value, digits) < 0 else '+'} {number(abs(value), digits)}"
+
+
+def addends(terms: Iterable[float], total: float, digits: int = 2) -> list[float]:
+    """Rounds the terms of a sum so that they add up to the rounded total.
+
+    Where plain rounding would not, those nearest to halfway are rounded the other way.
+    """
+    exact = np.fromiter(terms, float) * 10**digits
+    rounded = np.rint(exact)
+    if np.abs(exact).sum() < 1e15:
+        missing = round(round(float(total), digits) * 10**digits - rounded.sum())
+        way = np.sign(missing)
+        rounded[np.argsort(way * (rounded - exact), kind="stable")[: abs(missing)]] += way
+    return [float(value) for value in rounded / 10**digits]
+
+
+def equals(by_hand: float, result: float, digits: int = 2) -> str:
+    """Gives "= result", or "≈ result" if the rounded numbers before it lead to other digits."""
+    shown = number(result, digits)
+    return f"{'=' if number(by_hand, digits) == shown else '≈'} {shown}"
 
 
 @dataclass
@@ -121,11 +143,12 @@ def draw_formula(
     colour: str = "text",
     size: float = 16,
     left: bool = False,
+    right: bool = False,
 ) -> None:
-    """Centres the formula in `area`, or aligns it left. It shrinks if it would not fit."""
+    """Centres the formula in `area`, or aligns it to a side. It shrinks if it would not fit."""
     box = _typeset(source, theme.px(size))
     zoom = min(1, area.width() / max(1, box.width), area.height() / max(1, box.above + box.below))
-    x = area.x() if left else area.center().x() - zoom * box.width / 2
+    x = area.x() + (area.width() - zoom * box.width) * (0 if left else 1 if right else 0.5)
     painter.save()
     painter.translate(x, area.center().y() + zoom * (box.above - box.below) / 2)
     painter.scale(zoom, zoom)

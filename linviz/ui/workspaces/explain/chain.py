@@ -1,18 +1,23 @@
-"""The pane that holds `ChainView`, with the controls that choose and move its scores."""
+"""The pane that holds the chain's tables, with the controls that choose and move its scores."""
 
 from linviz.state.explain import LECTURE_CLASSES
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
-from linviz.ui.widgets.controls import Caption, Choice, Slider, button, label
+from linviz.ui.widgets.controls import Caption, Choice, Segments, Slider, button, label
 from linviz.ui.widgets.formula import term
-from linviz.ui.widgets.layouts import Flow, group, row, scrolling
+from linviz.ui.widgets.layouts import Flow, column, group, row, scrolling
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.rewind import Rewind
 from linviz.ui.workspaces.common.wording import no_data
 from linviz.ui.workspaces.explain.chain_view import ChainView
+from linviz.ui.workspaces.explain.units_view import UnitsView
 
 _SOURCES = {None: "The selected image"} | {
     at: f"The lecture's {name}" for at, name in enumerate(LECTURE_CLASSES)
+}
+_LAYERS = {
+    1: ("1  Hidden units", "From the input x through each unit's template to h, and back."),
+    2: ("2  Scores", "From h to each class's score, and on to the losses."),
 }
 
 
@@ -31,16 +36,35 @@ class ChainPane(Pane):
         )
         self._shifted = Caption(width=44)
         self.undo = button("Undo", "Go back to the scores as they were computed.", state.undo)
-        shift = group(row(label("Shift all scores", "muted"), (self.shift, 1), self._shifted))
-        self._area = scrolling(self.view)
-        self.build([self.source], (self._area, 1), Flow(self.rewind, shift, self.undo))
+        self._shifting = group(
+            row(label("Shift all scores", "muted"), (self.shift, 1), self._shifted)
+        )
+        self.layers = Segments(_LAYERS, state.show_layer)
+        self.units_view = UnitsView(state.follow_unit)
+        tip = "Choose the class whose score the units add up to."
+        self.towards = Choice("Add up the score of", tip, state.follow_class, 150)
+        self._adding = group(row(label("Add up the score of", "muted"), self.towards))
+        self._area = scrolling(group(column(self.view, self.units_view)))
+        below = Flow(self.rewind, self._shifting, self._adding, self.undo)
+        self.build([self.layers, self.source], (self._area, 1), below)
         self.watch(state.changed, session.data.changed)
 
     def refresh(self) -> None:
         state, session = self._state, self.session
         self.source.offer(_SOURCES, state.preset)
         self.rewind.refresh()
-        self._area.setMinimumHeight(self.view.minimumSizeHint().height() + theme.px(10))
+        units = state.units
+        self.layers.setVisible(units is not None)
+        self.layers.show_value(state.layer)
+        units = units if state.layer == 1 else None
+        for part in (self.view, self._shifting):
+            part.setVisible(units is None)
+        for part in (self.units_view, self._adding):
+            part.setVisible(units is not None)
+        if units:
+            self.towards.offer(dict(enumerate(units.example.classes)), units.towards)
+        table = self.units_view if units else self.view
+        self._area.setMinimumHeight(table.minimumSizeHint().height() + theme.px(10))
         self.shift.show_value(round(10 * state.shift))
         self._shifted.say(term(state.shift)[:-1])
         self.undo.setEnabled(state.moved_by_hand)
@@ -49,12 +73,16 @@ class ChainPane(Pane):
             if session.requests.pending
             else "This run was trained on other classes, images or features. Press Train."
         )
-        self.view.show_example(state.example, reason if session.data.problem else no_data(session))
+        reason = reason if session.data.problem else no_data(session)
+        self.view.show_example(None if units else state.example, reason)
+        self.units_view.show_units(units)
         if state.moved_by_hand:
             self.subtitle.say("these scores have been moved by hand", "second")
         elif state.preset is None and session.training.run is None:
             self.subtitle.say(
                 "the weights are untrained, so all scores are near 0: press Train", "accent"
             )
+        elif units:
+            self.subtitle.say("forward to a score, then the gradient's way back")
         else:
             self.subtitle.say("drag a score, and watch both losses")

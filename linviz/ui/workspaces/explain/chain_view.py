@@ -5,19 +5,17 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
 
 from linviz.learn.registry.losses import LOSSES
-from linviz.learn.registry.representations import kind_of
-from linviz.render.features import draw_templates
-from linviz.state.explain import Example
+from linviz.state.example import Example, draw_by_unit
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described
-from linviz.ui.widgets.formula import draw_formula, formula_width, number, term
+from linviz.ui.widgets.formula import addends, draw_formula, equals, formula_width, number, term
 from linviz.ui.widgets.overrides import guarded
+from linviz.ui.workspaces.explain.table import HEAD, Columns, Table, arrows, step_column
 
-_COLUMNS = {  # A heading, its formula, and a share of the width.
+_COLUMNS: Columns = {
     "input": ("Input", "", 104),
     "class": ("Class", "j", 76),
     "template": ("Template", "W_j", 64),
@@ -27,32 +25,40 @@ _COLUMNS = {  # A heading, its formula, and a share of the width.
     "margin": ("SVM margin", "\\t{max}(0, s_j − s_y + Δ)", 186),
     "probability": ("Softmax", "p_j = e^{s_j} / Σ_k e^{s_k}", 112),
     "gradient": ("Gradient", "∂L/∂s_j", 64),
-    "step": ("One step", "−η ∂L/∂W_j", 80),
+    "step": step_column(None, "j", 80),
+}
+_SECOND_LAYER: Columns = {
+    "template": ("Weights", "W_{2,j}", 64),
+    "products": ("× hidden", "W_{2,jk} h_k", 64),
+    "sum": ("Sum + bias", "Σ_k W_{2,jk} h_k + b_{2,j}", 128),
+    "margin": (*_COLUMNS["margin"][:2], 160),
 }
 _TIP = "Drag a score. By keyboard, up and down choose a class, left and right move its score."
-# Heights: the headings, the losses, the line for classes that do not fit, and a class's row.
-_HEAD, _FOOT, _REST, _LEAST_ROW = 40, 26, 20, 46
+# Heights: the losses, the line for classes that do not fit, and a class's row.
+_FOOT, _REST, _LEAST_ROW = 26, 20, 46
 
 
 @guarded
-class ChainView(QWidget):
+class ChainView(Table):
     def __init__(self, drag: Callable[[int, float], None]) -> None:
-        super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
+        super().__init__(_COLUMNS)
         described(self, "Chain", _TIP)
         self._drag = drag
         self.example: Example | None = None
         self.listed: list[int] = []
+        self.margins: list[float] = []
+        """Each class's SVM margin, rounded so that they add up to the loss."""
         self._message, self._span = "", (0.0, 1.0)
         self._dragging = False
         self._current = -1
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(theme.px(740), theme.px(_HEAD + _FOOT + _REST + 2 * _LEAST_ROW))
+        return QSize(theme.px(740), theme.px(HEAD + _FOOT + _REST + 2 * _LEAST_ROW))
 
     def show_example(self, example: Example | None, message: str) -> None:
         self.example, self._message = example, message
         if example is not None:
-            room = self.height() - theme.px(_HEAD + _FOOT)
+            room = self.height() - theme.px(HEAD + _FOOT)
             if len(example.classes) * theme.px(_LEAST_ROW) > room:
                 room -= theme.px(_REST)
             listed = example.listed(max(2, room // theme.px(_LEAST_ROW)))
@@ -60,6 +66,10 @@ class ChainView(QWidget):
             self._row_height = min(room / len(listed), theme.px(110))
             self._span = self._span if self._dragging else example.span
             self._current = self._current if self._current in self.listed else example.label
+            image, losses = example.image, example.losses
+            self.columns = _COLUMNS | {"step": step_column(image, "j", 80)}
+            self.columns |= _SECOND_LAYER if image and image.hidden else {}
+            self.margins = addends(losses.margins, losses.svm)
         self._describe()
         self.update()
 
@@ -70,27 +80,18 @@ class ChainView(QWidget):
             expose_message(self, self._message)
             return
         losses = example.losses
-        margin = "class y" if j == example.label else f"SVM margin {number(losses.margins[j])}"
+        margin = "class y" if j == example.label else f"SVM margin {number(self.margins[j])}"
         expose_message(
             self,
             f"{example.classes[j]}: score {number(example.scores[j])}, {margin}, "
             f"probability {number(losses.probabilities[j], 3)}, "
             f"gradient {number(example.gradient[j])}. "
+            f"Predicted: {example.classes[example.predicted]}. "
             f"SVM loss {number(losses.svm)}, softmax loss {number(losses.softmax, 3)}. {_TIP}",
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_example(self.example, self._message)
-
-    def _area(self, column: str, top: float, height: float) -> QRectF:
-        shares, at = [share for _, _, share in _COLUMNS.values()], list(_COLUMNS).index(column)
-        unit = self.width() / sum(shares)
-        return QRectF(sum(shares[:at]) * unit + 3, top, shares[at] * unit - 6, height)
-
-    def _cell(self, column: str, row: int) -> QRectF:
-        return self._area(
-            column, theme.px(_HEAD) + row * self._row_height + 2, self._row_height - 4
-        )
 
     def _track(self, row: int) -> QRectF:
         return self._cell("score", row).adjusted(theme.px(56), 0, -theme.px(8), 0)
@@ -109,43 +110,49 @@ class ChainView(QWidget):
                 paint.paragraph(painter, QRectF(self.rect()), self._message)
                 return
             self._losses, self._gradient = self.example.losses, self.example.gradient
-            for column, (heading, formula, _) in _COLUMNS.items():
-                paint.text(painter, self._area(column, 0, theme.px(16)), heading, "muted", size=12)
-                place = self._area(column, theme.px(16), theme.px(22)).adjusted(2, 0, -2, 0)
-                draw_formula(painter, place, formula, size=15)
-            self._paint_input(painter, self.example)
+            self._paint_headings(painter)
+            self._paint_source(painter, self.example)
             for row in range(len(self.listed)):
                 self._paint_row(painter, self.example, row)
             self._paint_totals(painter, self.example)
 
-    def _paint_input(self, painter: QPainter, example: Example) -> None:
-        area = self._area("input", theme.px(_HEAD) / 2, self.height() - theme.px(_HEAD) / 2)
-        if example.image is None:
-            paint.paragraph(
-                painter, area, "The lecture gives these scores without their pixels.", 12
+    def _paint_source(self, painter: QPainter, example: Example) -> None:
+        if (image := example.image) is None:
+            words = "The lecture gives these scores without their pixels."
+            paint.paragraph(painter, self._input_area, words, 12)
+        elif image.hidden is None:
+            self._paint_input(painter, image)
+        else:
+            h = image.hidden.h
+            self._paint_stack(
+                painter,
+                image.query.image,
+                ("\\t{through layer 1:}", 1.4),
+                ("\\t{max}(0, W_1x + b_1)", 1.6),
+                draw_by_unit(h[None])[0],
+                ("h\\t{, a cell a unit}", 1.4),
+                (f"\\t{{{np.count_nonzero(h)} of {len(h)} fire}}", 1),
             )
-            return
-        query, x, line = example.image.query, example.image.forward.x, theme.px(19)
-        run = example.image.trained.run
-        side = min(area.width() - 6, (area.height() - 7 * line) / 2)
-        top, at = area.y(), len(x) // 2 + run.representation.shape[1] // 2
-        at = min(at, len(x) - 1)
-        worked = f"\\frac{{{query.vector[at]} − {number(run.scaler.mean[at], 1)}}}"
-        worked += f"{{{number(run.scaler.scale[at], 1)}}} = {number(x[at])}"
-        for part, height in (
-            (query.image, side),
-            (f"\\t{{{len(x):,} {kind_of(run.representation).unit} values}}", line),
-            ("x = \\frac{\\t{value} − μ}{σ}", 2.4 * line),
-            (draw_templates(run.representation, x[None])[0], side),
-            (f"x_{{{at}}}\\t{{ is}}", 1.2 * line),
-            (worked, 2 * line),
-        ):
-            place = QRectF(area.x(), top, area.width() - 6, height)
-            if isinstance(part, str):
-                draw_formula(painter, place, part, size=15)
-            else:
-                paint.picture(painter, place, part)
-            top += height
+
+    def _paint_name(self, painter: QPainter, example: Example, j: int, area: QRectF) -> None:
+        true, notes = j == example.label, []
+        if true:
+            notes.append(("true class y" if example.has_true_class else "taken as y", "accent"))
+        if j == example.predicted:
+            tone = "accent" if not example.has_true_class else "good" if true else "bad"
+            notes.append((f"{paint.MARKS.get(tone, '')} predicted".strip(), tone))
+        line = theme.px(14)
+        area = area.translated(0, -line * len(notes) / 2)
+        paint.text(painter, area, example.classes[j], bold=true)
+        for at, note in enumerate(notes, start=1):
+            paint.text(painter, area.translated(0, at * line), *note, size=11)
+
+    def sum_of(self, label: int) -> str:
+        """The two parts of a score, rounded so that they add up to it."""
+        assert self.example is not None and self.example.image is not None
+        layer = self.example.image.last_layer
+        total, bias = addends([layer.sums[label], layer.biases[label]], layer.scores[label])
+        return f"{number(total)} {term(bias)}"
 
     def _paint_row(self, painter: QPainter, example: Example, row: int) -> None:
         j, losses = self.listed[row], self._losses
@@ -153,19 +160,13 @@ class ChainView(QWidget):
         name = cell["class"]
         if true:
             paint.box(painter, name.united(cell["step"]).adjusted(-3, -2, 3, 2), "tint")
-            known = example.image is None or example.image.query.subject.label is not None
-            below = name.translated(0, theme.px(9))
-            paint.text(
-                painter, below, "true class y" if known else "predicted: y", "accent", size=11
-            )
-        paint.text(painter, name.translated(0, -theme.px(7) * true), example.classes[j], bold=true)
+        self._paint_name(painter, example, j, name)
         if example.image and self._pictures:
             for column, pictures in zip(
                 ("template", "products", "step"), self._pictures, strict=True
             ):
                 paint.picture(painter, cell[column], pictures[row])
-            total, bias = example.image.forward.sums[j], example.image.forward.biases[j]
-            draw_formula(painter, cell["sum"], f"{number(total)} {term(float(bias))}")
+            draw_formula(painter, cell["sum"], self.sum_of(j))
         moved = example.scores[j] != example.computed[j]
         value = QRectF(cell["score"].topLeft(), QSize(theme.px(50), int(name.height())).toSizeF())
         sign = "→" if moved else "="
@@ -182,10 +183,11 @@ class ChainView(QWidget):
             paint.box(painter, inside, theme.colour("bad", 0.4), 2)
             painter.setPen(paint.pen("bad"))
             painter.drawLine(QLineF(edge, knob.y() - 8, edge, knob.y() + 8))
-            result = number(losses.margins[j])
+            result = number(self.margins[j])
             own, true_score = example.scores[j], example.scores[example.label]
             worked = f"\\t{{max}}(0, {number(own)} {term(true_score, -1)}"
-            worked += f" + {example.delta:g}) = {result}"
+            by_hand = max(0, round(float(own), 2) - round(float(true_score), 2) + example.delta)
+            worked += f" + {example.delta:g}) {equals(by_hand, self.margins[j])}"
             fits = 0.75 * formula_width(worked) < cell["margin"].width()
             tone = "bad" if losses.margins[j] else "muted"
             draw_formula(painter, cell["margin"], worked if fits else result, tone)
@@ -197,13 +199,19 @@ class ChainView(QWidget):
         draw_formula(painter, cell["gradient"], number(self._gradient[j]))
 
     def _paint_totals(self, painter: QPainter, example: Example) -> None:
-        top, losses = theme.px(_HEAD) + len(self.listed) * self._row_height, self._losses
+        top, losses = theme.px(HEAD) + len(self.listed) * self._row_height, self._losses
         others = np.setdiff1d(np.arange(len(example.classes)), self.listed)
         if len(others):
             rest = {column: self._area(column, top, theme.px(_REST)) for column in _COLUMNS}
             words = f"{len(others)} more with lower scores, together"
+            if example.predicted in others:
+                words = (
+                    f"{len(others)} more, with the predicted {example.classes[example.predicted]}"
+                )
             paint.text(painter, rest["class"].united(rest["score"]), words, "muted", paint.LEFT, 12)
-            draw_formula(painter, rest["margin"], number(losses.margins[others].sum()), "muted")
+            draw_formula(
+                painter, rest["margin"], number(sum(self.margins[j] for j in others)), "muted"
+            )
             draw_formula(
                 painter, rest["probability"], number(losses.probabilities[others].sum(), 3), "muted"
             )
@@ -243,8 +251,7 @@ class ChainView(QWidget):
         self.show_example(self.example, self._message)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        down = (event.key() == Qt.Key.Key_Down) - (event.key() == Qt.Key.Key_Up)
-        right = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
+        down, right = arrows(event)
         if self.example and down:
             self._current = self.listed[
                 (self.listed.index(self._current) + down) % len(self.listed)

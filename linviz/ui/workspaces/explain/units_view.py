@@ -1,0 +1,256 @@
+"""A network's hidden layer, with a row for each unit: forward to one score, and back again."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+
+from linviz.state.example import Units
+from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.accessible import expose_message
+from linviz.ui.widgets.controls import described
+from linviz.ui.widgets.formula import addends, draw_formula, equals, number, spoken, term
+from linviz.ui.widgets.overrides import guarded
+from linviz.ui.workspaces.explain.table import HEAD, Columns, Table, arrows, step_column
+
+_COLUMNS: Columns = {
+    "input": ("Input", "", 98),
+    "unit": ("Unit", "k", 54),
+    "template": ("Template", "W_{1,k}", 62),
+    "products": ("× input", "W_{1,kp} x_p", 62),
+    "sum": ("Sum + bias", "z_k = Σ_p W_{1,kp} x_p + b_{1,k}", 172),
+    "relu": ("ReLU", "h_k = \\t{max}(0, z_k)", 116),
+    "share": ("Adds to the score", "W_{2,jk} h_k", 172),
+    "d_h": ("Gradient", "∂L/∂h_k", 70),
+    "d_z": ("Through ReLU", "∂L/∂z_k", 112),
+    "step": step_column(None, "k", 62),
+}
+_TIP = (
+    "Click a row or a bar to follow that unit. By keyboard, up and down choose a row, "
+    "left and right go through all units."
+)
+_DIGITS, _MOST_TERMS = 3, 3
+# Heights: each of the three lines that complete the score, the way back, and a unit's row.
+_LINE, _BACK, _LEAST_ROW = 19, 27, 40
+
+
+def _number(value: float) -> str:
+    return number(value, _DIGITS)
+
+
+def _factor(value: float) -> str:
+    return f"({_number(value)})" if round(value, _DIGITS) < 0 else _number(value)
+
+
+def _way_back(units: Units) -> str:
+    """∂L/∂h of the followed unit, from the classes that send it most."""
+    k, d_scores = units.followed, units.example.gradient
+    weights = units.layer.model.W2[:, k].astype(float)
+    order = np.argsort(-np.abs(weights * d_scores), kind="stable")
+    first, others = order[:_MOST_TERMS], order[_MOST_TERMS:]
+    worked = " + ".join(f"{_factor(weights[j])} × {_factor(d_scores[j])}" for j in first)
+    by_hand = weights[first].round(_DIGITS) @ d_scores[first].round(_DIGITS)
+    if len(others):
+        rest = round(float(weights[others] @ d_scores[others]), _DIGITS)
+        worked += f" {term(rest, digits=_DIGITS)}\\t{{ ({len(others)} more)}}"
+        by_hand += rest
+    return (
+        f"\\t{{Back to unit {k}:  }}∂L/∂h_k = Σ_j W_{{2,jk}} ∂L/∂s_j = {worked} "
+        f"{equals(by_hand, units.d_h[k], _DIGITS)}"
+    )
+
+
+@guarded
+class UnitsView(Table):
+    def __init__(self, follow: Callable[[int], None]) -> None:
+        super().__init__(_COLUMNS)
+        described(self, "Hidden layer", _TIP)
+        self._follow = follow
+        self.units: Units | None = None
+        self.listed: list[int] = []
+        self.rows: list[dict[str, str]] = []
+        """The formula in each cell."""
+        self.totals: list[tuple[str, str]] = []
+        self.way_back = ""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(theme.px(740), theme.px(HEAD + 3 * _LINE + _BACK + 2 * _LEAST_ROW))
+
+    def show_units(self, units: Units | None) -> None:
+        self.units = units
+        if units is not None:
+            room = self.height() - theme.px(HEAD + 3 * _LINE + _BACK)
+            listed = units.listed(max(2, room // theme.px(_LEAST_ROW)))
+            self.listed, self._pictures = listed.tolist(), units.pictures(listed)
+            self._row_height = min(room / len(listed), theme.px(110))
+            self.columns = _COLUMNS | {"step": step_column(units.image, "k", 62)}
+            self._work_out(units)
+            self._describe(units)
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_units(self.units)
+
+    def _work_out(self, units: Units) -> None:
+        layer, j = units.layer, units.towards
+        shares, score = layer.shares(j), units.example.computed[j]
+        others = np.delete(shares, self.listed)
+        parts = [*shares[self.listed], others.sum(), layer.model.b2[j]]
+        *added, rest, bias = addends(parts, score, _DIGITS)
+        self.rows = [self._row(units, *pair) for pair in zip(self.listed, added, strict=True)]
+        words = f"{len(others)} more unit{'s' * (len(others) != 1)}"
+        self.totals = [(words, _number(rest))] * bool(len(others)) + [
+            ("bias b₂", _number(bias)),
+            (f"Score of {units.example.classes[j]}", _number(score)),
+        ]
+        self.way_back = _way_back(units)
+
+    def _row(self, units: Units, k: int, share: float) -> dict[str, str]:
+        layer = units.layer
+        z, h, weight = float(layer.z[k]), float(layer.h[k]), float(layer.model.W2[units.towards, k])
+        total, bias = addends([z - layer.model.b1[k], layer.model.b1[k]], z, _DIGITS)
+        by_hand = round(weight, _DIGITS) * round(h, _DIGITS)
+        return {
+            "sum": f"{_number(total)} {term(bias, digits=_DIGITS)} = {_number(z)}",
+            "relu": _number(h),
+            "share": f"{_number(weight)} × {_number(h)} {equals(by_hand, share, _DIGITS)}",
+            "d_h": _number(units.d_h[k]),
+            "d_z": f"× {int(h > 0)} = {_number(units.d_z[k])}",
+        }
+
+    def _describe(self, units: Units) -> None:
+        """Tells a screen reader the row of the followed unit, and the score."""
+        k, (title, score) = units.followed, self.totals[-1]
+        row = self.rows[self.listed.index(k)]
+        cells = " ".join(f"{self.columns[column][0]}: {spoken(row[column])}." for column in row)
+        state = "fires" if units.layer.h[k] > 0 else "is silent"
+        back = spoken(self.way_back)
+        expose_message(self, f"Unit {k} {state}. {cells} {title}: {score}. {back}. {_TIP}")
+
+    @property
+    def _foot(self) -> float:
+        return theme.px(HEAD) + len(self.listed) * self._row_height
+
+    def _strip(self) -> QRectF:
+        """Where h is drawn, as a bar for each unit."""
+        top, height = self._foot + theme.px(_LINE), theme.px(2 * _LINE) - 3
+        return self._area("unit", top, height).united(self._area("sum", top, height))
+
+    def bar_of(self, k: int) -> QRectF:
+        assert self.units is not None
+        strip = self._strip()
+        width = strip.width() / len(self.units.layer.h)
+        return QRectF(strip.x() + k * width, strip.y(), width, strip.height())
+
+    def band_of(self, row: int) -> QRectF:
+        return self._cell("unit", row).united(self._cell("step", row)).adjusted(-3, -2, 3, 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (units := self.units) is None:
+            return
+        with paint.painter_for(self) as painter:
+            self._paint_headings(painter)
+            self._paint_input(painter, units.image)
+            for row in range(len(self.listed)):
+                self._paint_row(painter, units, row)
+            self._paint_strip(painter, units)
+            self._paint_totals(painter)
+
+    def _paint_row(self, painter: QPainter, units: Units, row: int) -> None:
+        k, cell = self.listed[row], {column: self._cell(column, row) for column in _COLUMNS}
+        fires, followed = units.layer.h[k] > 0, k == units.followed
+        if followed:
+            paint.box(painter, self.band_of(row), "tint")
+            if self.hasFocus():
+                paint.outline(painter, self.band_of(row).adjusted(1, 1, -1, -1), "accent", 1)
+        paint.text(painter, cell["unit"].translated(0, -theme.px(7)), str(k), bold=followed)
+        state = ("fires", "accent") if fires else ("silent", "muted")
+        paint.text(painter, cell["unit"].translated(0, theme.px(9)), *state, size=11)
+        for column, pictures in zip(("template", "products", "step"), self._pictures, strict=True):
+            paint.picture(painter, cell[column], pictures[row])
+        graph = QRectF(0, 0, theme.px(44), theme.px(24))
+        graph.moveCenter(cell["relu"].center() - QPointF(theme.px(26), 0))
+        self._paint_relu(painter, graph, units.layer.z[k] / (np.abs(units.layer.z).max() or 1))
+        cell["relu"].setLeft(graph.right() + theme.px(4))
+        cell["relu"].setWidth(min(cell["relu"].width(), theme.px(60)))
+        for column, formula in self.rows[row].items():
+            tone = "text" if fires or column in ("sum", "d_h") else "muted"
+            place = cell[column].adjusted(2, 0, -2, 0)
+            draw_formula(painter, place, formula, tone, right=column == "share")
+
+    def _paint_relu(self, painter: QPainter, area: QRectF, z: float) -> None:
+        """The graph of max(0, z) from −1 to 1, with a dot at z."""
+        kink = QPointF(area.center().x(), area.bottom())
+        painter.setPen(paint.pen("faint", 1.5))
+        painter.drawPolyline([area.bottomLeft(), kink, area.topRight()])
+        dot, radius = (
+            kink + QPointF(z * area.width() / 2, -max(0, z) * area.height()),
+            theme.px(3.5),
+        )
+        around = QRectF(dot.x() - radius, dot.y() - radius, 2 * radius, 2 * radius)
+        paint.box(painter, around, "accent" if z > 0 else "muted", radius)
+
+    def _paint_strip(self, painter: QPainter, units: Units) -> None:
+        h, strip = units.layer.h, self._strip()
+        above = QRectF(strip.x(), self._foot, strip.width(), theme.px(_LINE))
+        words = f"All of h: {np.count_nonzero(h)} of {len(h)} units fire. Click one to follow it."
+        paint.text(painter, above, words, "muted", paint.LEFT, 12)
+        paint.box(painter, strip, "well", 2)
+        for k, share in enumerate(h / (h.max() or 1)):
+            if share > 0:
+                bar = self.bar_of(k)
+                bar.adjust(0, bar.height() * (1 - share), -0.2 * bar.width() * (len(h) < 200), 0)
+                painter.fillRect(bar, theme.colour("accent" if k in self.listed else "faint"))
+        paint.outline(painter, self.bar_of(units.followed).adjusted(-2, -1, 1, 1), "second", 1.5)
+
+    def _paint_totals(self, painter: QPainter) -> None:
+        top, line = self._foot, theme.px(_LINE)
+        for at, (words, value) in enumerate(self.totals, start=1):
+            last, place = at == len(self.totals), self._area("share", top, line)
+            tone, title = "text" if last else "muted", place.united(self._area("relu", top, line))
+            if last:
+                painter.setPen(paint.pen("faint"))
+                painter.drawLine(QLineF(place.topLeft(), place.topRight()))
+            title.adjust(0, 0, -theme.px(74), 0)
+            paint.text(painter, title, words, tone, paint.RIGHT, 12, bold=last)
+            draw_formula(painter, place.adjusted(2, 1, -2, 1), value, tone, right=True)
+            top += line
+        top = self._foot + 3 * line + 2
+        back = self._area("unit", top, theme.px(_BACK) - 2)
+        back.setRight(self.width())
+        painter.setPen(paint.pen("line"))
+        painter.drawLine(QLineF(back.topLeft(), back.topRight()))
+        draw_formula(painter, back, self.way_back, left=True)
+        edge = self._area("d_h", 0, 0).x() - 1
+        painter.setPen(paint.pen("faint", dashed=True))
+        painter.drawLine(QLineF(edge, 0, edge, top))
+
+    def _unit_at(self, place: QPointF) -> int | None:
+        if self.units is None:
+            return None
+        strip, count = self._strip(), len(self.units.layer.h)
+        if strip.contains(place):
+            return min(count - 1, int(count * (place.x() - strip.x()) / strip.width()))
+        return next(
+            (k for row, k in enumerate(self.listed) if self.band_of(row).contains(place)), None
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        k = self._unit_at(event.position())
+        if k is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._follow(k)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        over = self._unit_at(event.position()) is not None
+        self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        down, right = arrows(event)
+        if self.units and down:
+            row = self.listed.index(self.units.followed) + down
+            self._follow(self.listed[row % len(self.listed)])
+        elif self.units and right:
+            self._follow((self.units.followed + right) % len(self.units.layer.h))
+        else:
+            event.ignore()
