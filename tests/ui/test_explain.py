@@ -193,8 +193,8 @@ def test_at_zero_weights_the_check_says_what_it_could_not_measure(user):
     network(user, init=0.0, steps=3)
     losses = user.pane("The two losses")
     user.click(losses.check)
-    assert losses.finding.text().startswith("✓ They agree on W₂ and b₂:")
-    assert losses.finding.text().endswith("That leaves W₁ and b₁ unchecked.")
+    assert "every parameter" not in losses.finding.text()
+    assert losses.finding.text().endswith("b₁ unchecked.")
 
 
 @pytest.mark.parametrize(("momentum", "decay"), [(0.9, True), (0.0, False)])

@@ -107,7 +107,8 @@ class _Prober:
         up, down = (self._read(name, place, sign * trial) for sign in (1, -1))
         moved = float(np.abs(up.scores - down.scores).max()) / 2
         best = trial * _MOVE / max(moved, _MOVE / _MOST_GROWTH)
-        for h in (best, trial) if trial < best else (best,):
+        # A shorter nudge is less precise, but may stay clear of a kink.
+        for h in (best, *(short for short in (trial, trial / 100) if short < best)):
             up, down = (self._read(name, place, sign * h) for sign in (1, -1))
             d_up, d_down = (self.loss.gradient(end.scores, self.y) for end in (up, down))
             if up.firing != down.firing or np.abs(d_up - d_down).max() > _JUMP:
@@ -137,6 +138,6 @@ def check_gradient(
     for name, gradient in sgd.objective(exact, X, y, loss, reg).gradients.items():
         slopes = {place: prober.slope(name, place) for place in _places(gradient, probes)}
         rows = [(gradient.flat[place], *slope) for place, slope in slopes.items() if slope]
-        analytic, numerical, rounding = np.reshape(rows, (-1, 3)).T
+        analytic, numerical, rounding = np.array(rows, float).reshape(-1, 3).T
         checks[name] = ParameterCheck(analytic, numerical, rounding, len(slopes) - len(rows))
     return GradientCheck(checks)
