@@ -211,3 +211,17 @@ def test_the_step_is_that_of_the_runs_optimizer(user, monkeypatch, momentum, dec
         decayed = ", decayed from 0.002" * (decay and at > 0)
         assert line == f"At step {at}: {rule}, η = {rates[at]:.4g}{decayed}".replace("-", "−")
     assert ("from v = 0" in spoken(formulas[3].source)) == bool(momentum)
+
+
+@pytest.mark.parametrize(
+    "extreme",
+    [{"lr": 1e12}, {"reg": 1e12, "init": 1e3, "preprocessing": "none"}, {"init": 1e-44}],
+    ids=str,
+)
+def test_a_network_with_extreme_settings_is_drawn_and_not_blamed(user, extreme):
+    chain, losses = network(user, steps=8, **extreme), user.pane("The two losses")
+    for layer in (1, 2):
+        user.click(chain.layers.buttons[layer])
+        user.window.grab()
+    user.click(losses.check)
+    assert losses.finding.text().startswith("✓") and not user.notice()

@@ -32,7 +32,7 @@ _TIP = (
 )
 _DIGITS, _MOST_TERMS = 3, 3
 # Heights: each of the three lines that complete the score, the way back, and a unit's row.
-_LINE, _BACK, _LEAST_ROW = 19, 27, 40
+_LINE, _BACK, _LEAST_ROW, _ROOMY_ROW = 19, 27, 40, 62
 
 
 def _number(value: float) -> str:
@@ -81,7 +81,8 @@ class UnitsView(Table):
         self.units = units
         if units is not None:
             room = self.height() - theme.px(HEAD + 3 * _LINE + _BACK)
-            listed = units.listed(max(2, room // theme.px(_LEAST_ROW)))
+            tight, roomy = room // theme.px(_LEAST_ROW), room // theme.px(_ROOMY_ROW)
+            listed = units.listed(max(2, min(4, tight), roomy))
             self.listed, self._pictures = listed.tolist(), units.pictures(listed)
             self._row_height = min(room / len(listed), theme.px(110))
             self.columns = _COLUMNS | {"step": step_column(units.image, "k", 62)}
