@@ -13,11 +13,17 @@ from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, silent
 from linviz.review.child import Child, Function, Script
 from linviz.review.failures import CodeError
-from linviz.review.knn import judge_distances, judge_labels
-from linviz.review.losses.judge import compare_twins, judge_loss, loss_named
+from linviz.review.knn import judge_distances
+from linviz.review.losses.judge import judge_loss, loss_named
+from linviz.review.losses.twins import compare_twins
 from linviz.review.verdicts import FunctionReview
+from linviz.review.votes import judge_labels
 
 LARGEST_FILE = 1 << 20
+_ASSIGNED = re.compile(
+    r"(softmax|svm)_loss(_naive|_vectorized)?"
+    r"|compute_distances_(two_loops|one_loop|no_loops)|predict_labels"
+)
 _JUDGES: dict[str, Callable[[Child, FunctionReview], None]] = {
     "loss": judge_loss,
     "distances": judge_distances,
@@ -54,7 +60,7 @@ def review_file(script: Script, report: Report = silent) -> Review:
     """Runs the file, with the user's rights."""
     with Child(script, report) as child:
         try:
-            reviews = [FunctionReview(f, topic) for f in child.load() if (topic := _topic(f))]
+            reviews = _to_review(child.load())
         except CodeError as error:
             return Review(script, _unloadable(script, error), child.printed)
         if not reviews:
@@ -70,7 +76,7 @@ def review_file(script: Script, report: Report = silent) -> Review:
             except CodeError as error:
                 review.add_failure(error)
         compare_twins(child, reviews)
-        return Review(script, reviews, child.printed)
+        return Review(script, _without_helpers(reviews), child.printed)
 
 
 def as_fields(review: Review) -> dict[str, Any]:
@@ -84,6 +90,35 @@ def as_fields(review: Review) -> dict[str, Any]:
         for function in review.functions
     ]
     return {"functions": functions}
+
+
+def _to_review(functions: list[Function]) -> list[FunctionReview]:
+    """Beside KNearestNeighbor, another class is a base or a variant with its own purpose."""
+    if any(function.owner == "KNearestNeighbor" for function in functions):
+        functions = [f for f in functions if f.owner in ("", "KNearestNeighbor")]
+    return [FunctionReview(f, topic) for f in functions if (topic := _topic(f))]
+
+
+def _without_helpers(reviews: list[FunctionReview]) -> list[FunctionReview]:
+    """Beside the assignment's functions, one with a similar name may be meant to do something else.
+
+    It stays only if it is right, or is named as a further version and behaves as one.
+    """
+    assigned = {review.topic for review in reviews if _ASSIGNED.fullmatch(review.name)}
+
+    def belongs(review: FunctionReview) -> bool:
+        if review.topic not in assigned or _ASSIGNED.fullmatch(review.name):
+            return True
+        if review.verdict in ("right", "unstable"):
+            return True
+        if not review.name.startswith(("softmax_loss", "svm_loss")):
+            return False
+        if review.verdict == "error":
+            return review.function.least == 4
+        has_gradient = all(finding.verdict != "unfinished" for finding in review.findings)
+        return review.convention is not None and has_gradient
+
+    return list(filter(belongs, reviews))
 
 
 def _topic(function: Function) -> str:
@@ -102,6 +137,7 @@ def _unloadable(script: Script, error: CodeError) -> list[FunctionReview]:
     names = dict.fromkeys(re.findall(r"def\s+(\w+)", script.source.decode(errors="replace")))
     guesses = (Function(name, owner, 2, 4) for name in names for owner in ("", "a class"))
     reviews = [FunctionReview(f, topic) for f in guesses if (topic := _topic(f))]
+    reviews = [r for r in reviews if _ASSIGNED.fullmatch(r.name)] or reviews
     reviews = reviews or [FunctionReview(Function(script.path.name), "loss")]
     for review in reviews:
         review.add(error.kind, str(error), "error")

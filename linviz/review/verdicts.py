@@ -14,6 +14,19 @@ VERDICTS = ("right", "unstable", "unfinished", "wrong", "error")
 TOLERANCE = 3e-4
 """Wide enough for float32, and for a small constant inside a logarithm."""
 
+_FROM_NEWER_LIBRARIES = (
+    "setting an array element with a sequence",
+    "only 0-dimensional arrays",
+    "invalid index to scalar variable",
+    "removed in the NumPy",
+    "module 'numpy' has no attribute",
+)
+"""Errors that code can raise here although it runs with an older NumPy or SciPy."""
+_TRY_YOUR_PYTHON = (
+    "\nIf it runs for you, your NumPy or SciPy may be older than the one used here. "
+    "Choose the Python that you use for the assignment."
+)
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -66,7 +79,8 @@ class FunctionReview:
         if error.exception == "NotImplementedError":
             self.add("unfinished", "It has not been written yet.", "unfinished")
         else:
-            self.add(error.kind, str(error), "error")
+            may_be_age = any(words in str(error) for words in _FROM_NEWER_LIBRARIES)
+            self.add(error.kind, str(error) + _TRY_YOUR_PYTHON * may_be_age, "error")
 
 
 def close(found: ArrayLike, expected: ArrayLike, tolerance: float = TOLERANCE) -> bool:

@@ -37,9 +37,9 @@ MISTAKES = [
     ("no_square_root", "root", "np.sqrt(dists)", "(dists)"),
     ("two_square_roots", "root", "np.sqrt(dists)", "np.sqrt(dists) ** 0.5"),
     ("transposed", "shape", "return np.sqrt(dists", "return np.sqrt(dists.T"),
-    ("uint8", "type", "T = self.X_train", "X, T = np.uint8(X), np.uint8(self.X_train)"),
-    ("ties", "vote", "np.bincount(near).argmax()", "Counter(near).most_common(1)[0][0]"),
-    ("ties", "vote", "sorted(near)", "sorted(near)[::-1]"),
+    ("uint8", "type", "self.X_train\n    dists", "np.uint8(self.X_train); X = np.uint8(X); dists"),
+    ("ties", "order", "np.bincount(near).argmax()", "Counter(near).most_common(1)[0][0]"),
+    ("ties", "order", "sorted(near)", "sorted(near)[::-1]"),
     ("farthest", "order", "np.argsort(dists[i])", "np.argsort(-dists[i])"),
     ("k_ignored", "order", "[:k]", "[:1]"),
 ]
@@ -52,7 +52,9 @@ NAMES = {"i": "j", "j": "i", "n": "c", "c": "n", "max": "min", "sum": "mean", "a
 
 def known(count, together, seed):
     """Pairs of a mutant with so many mistakes together, and the findings that should name them."""
-    groups = [g for g in itertools.combinations(MISTAKES, together) if len({m[1] for m in g}) == len(g)]
+    groups = [
+        g for g in itertools.combinations(MISTAKES, together) if len({m[1] for m in g}) == len(g)
+    ]
     generator, found = random.Random(seed), []
     generator.shuffle(groups)
     for group in itertools.cycle(groups):

@@ -22,8 +22,8 @@ def _data_term(topic, scores, y):
 
 def _trials(solution, function, generator):
     """Pairs of what it returns and what it should."""
-    X, W = generator.normal(size=(23, 12)), generator.normal(size=(12, 6)) * 0.25
-    y = generator.permutation(np.arange(23) % 6)
+    X, W = generator.normal(size=(23, 12)), generator.normal(size=(12, 10)) * 0.25
+    y = generator.permutation(np.arange(23) % 10)
     if solution.layout:
         loss, ds = _data_term(solution.topic, X @ W, y)
     if solution.layout == "scores":
@@ -33,7 +33,9 @@ def _trials(solution, function, generator):
         for reg in (0.0, 0.6):
             weight = solution.penalty * reg
             right = loss + weight * np.sum(W**2), turn(X.T @ ds + 2 * weight * W)
-            yield from zip(function(turn(W).copy(), turn(X).copy(), y.copy(), reg), right, strict=True)
+            yield from zip(
+                function(turn(W).copy(), turn(X).copy(), y.copy(), reg), right, strict=True
+            )
     else:
         trained = type("Trained", (), {"X_train": X, "y_train": y})
         tests = generator.normal(size=(40, 12))
@@ -57,7 +59,9 @@ def is_right(solution):
                 np.squeeze(np.asarray(found)).shape == np.shape(right)
                 and np.abs(np.asarray(found) - right).max() < 1e-3 * np.abs(right).max()
                 for seed in range(3)
-                for found, right in _trials(solution, names["solution"], np.random.default_rng(seed))
+                for found, right in _trials(
+                    solution, names["solution"], np.random.default_rng(seed)
+                )
             )
     except Exception:
         return False

@@ -1,4 +1,4 @@
-"""Right solutions in many styles, as source text. Each is named `solution` until it joins a file."""
+"""Right solutions in many styles, as source text. Each is named `solution` at first."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -203,7 +203,13 @@ RIGHT = [
         _loss(topic, style, body, layout, penalty)
         for topic, styles in (("softmax", SOFTMAX), ("svm", SVM))
         for style, body in styles.items()
-        for layout, penalty in (("DxC", 1.0), ("DxC", 0.5), ("CxD", 1.0), ("CxD", 0.5), ("scores", 0))
+        for layout, penalty in (
+            ("DxC", 1.0),
+            ("DxC", 0.5),
+            ("CxD", 1.0),
+            ("CxD", 0.5),
+            ("scores", 0),
+        )
     ),
     *(
         Solution("distances", style, _function("self, X", "T = self.X_train", body))

@@ -126,11 +126,18 @@ def judge_data_gradient(
         term = " in its data term (with λ = 0)" * form.takes_weights
         where = f"for {classes if some else 'every class'}"
         text = f"Your gradient differs{term}, {where}: {figures}.{_only_with(probes, at)}"
-        review.add("data_gradient", text)
+        review.add("data_gradient", text + _in_proportion(gradients[at], right[at]))
+
+
+def _in_proportion(found: Floats, right: Floats) -> str:
+    """For a gradient that points the right way, and has a length that no known factor explains."""
+    with np.errstate(all="ignore"):
+        ratio = float((found * right).sum() / (right**2).sum())
+        fits = close(found, ratio * right)
+    return f" Every entry is {ratio:.4g} times the right one. What do you divide by?" * fits
 
 
 def _only_with(probes: Sequence[Probe], at: int) -> str:
     """For code that passes the first probe and fails the second."""
-    sizes = "{N} images, {D} features and {C} classes"
-    good, bad = (sizes.format(**probes[each].sizes) for each in (0, at))
+    good, bad = probes[0].size_text, probes[at].size_text
     return f" It is right with {good}, but not with {bad}. Is a size written in?" * (at > 0)

@@ -48,6 +48,22 @@ def _by_column_after_row_shift(s: Floats) -> Floats:
     return _by_column(s - s.max(axis=1, keepdims=True))
 
 
+def _after_column_shift(s: Floats) -> Floats:
+    return probabilities(s - s.max(axis=0))
+
+
+def _last_in_each_column(terms: Floats) -> Floats:
+    """What is left when each term replaces the ones before it."""
+    later = np.cumsum(terms[::-1] != 0, axis=0)[::-1]
+    return terms * (later == 1)
+
+
+def _repeats_lost(gradient: Floats, y: Ints) -> Floats:
+    """What `dW[:, y] -= …` leaves of the true classes' terms."""
+    true = gradient * _one_hot(gradient, y)
+    return gradient - true + true * _last_in_each_column(_one_hot(gradient, y))
+
+
 def _gaps(s: Floats, y: Ints, delta: float = 1, sign: int = 1) -> Floats:
     """s_j − s_y + Δ, and 0 for the true class."""
     return (sign * (s - _true(s, y)[:, None]) + delta) * (1 - _one_hot(s, y))
@@ -76,12 +92,19 @@ def _hinge(kind: str, hint: str, delta: float, sign: int = 1) -> tuple[Mistake, 
     )
 
 
+def _with_epsilon(epsilon: float) -> Mistake:
+    hint = f"You add {epsilon:g} inside the logarithm, which is enough to fail a gradient check."
+    return Mistake("epsilon", hint, lambda s, y: -np.log(_true(probabilities(s), y) + epsilon))
+
+
 _AXIS = "Your probabilities add up to 1 over the images, not over the classes. Check the axis."
 _TOTAL = "Your probabilities add up to 1 over the whole matrix. Should each image have its own sum?"
+_COLUMN = "You subtract each class's top score over the images. Check the axis of the maximum."
 _IN_BOTH = {
     "softmax": [
         _normalized("wrong_axis", _AXIS, _by_column),
         _normalized("wrong_axis", _AXIS, _by_column_after_row_shift),
+        _normalized("wrong_axis", _COLUMN, _after_column_shift),
         _normalized("wrong_axis", _TOTAL, _over_all),
         _normalized("wrong_axis", _TOTAL, _over_all_by_row),
     ],
@@ -99,6 +122,7 @@ LOSS_MISTAKES = {
         *(pair[0] for pair in _IN_BOTH["softmax"]),
         Mistake("no_log", _NO_LOG, lambda s, y: -_true(probabilities(s), y)),
         Mistake("no_log", _NO_LOG, lambda s, y: 1 - _true(probabilities(s), y)),
+        *map(_with_epsilon, (1e-4, 1e-3, 1e-2)),
         Mistake(
             "half_shifted",
             "The top score is subtracted in the sum, but not from the true class's score.",
@@ -138,6 +162,11 @@ LOSS_MISTAKES = {
             lambda s, y: _gaps(s, y).sum(axis=1),
         ),
         Mistake(
+            "margins_counted",
+            "You count the margins above 0. Were they turned into ones before they were summed?",
+            lambda s, y: _inside(s, y).sum(axis=1),
+        ),
+        Mistake(
             "squared_hinge",
             "You square each margin. The assignment's hinge does not.",
             lambda s, y: (Svm().margins(s, y) ** 2).sum(axis=1),
@@ -154,6 +183,7 @@ _NO_TRUE = "It lacks the true class's own term. Which way should that class's sc
 _NO_WRONG = "It lacks the wrong classes' terms. Their scores affect the loss too."
 _ONCE = "The true class is pushed once an image. How many margins does its score appear in?"
 _TRUE_SIGN = "The true class's term has the wrong sign."
+_REPEATS = "Of the images that share a label, only the last pushes it. Is an index repeated?"
 GRADIENT_MISTAKES = {
     "softmax": [
         *(pair[1] for pair in _IN_BOTH["softmax"]),
@@ -175,6 +205,11 @@ GRADIENT_MISTAKES = {
             "all_classes",
             "Every class is treated as if it were the true one.",
             lambda s, y: probabilities(s) - 1,
+        ),
+        Mistake(
+            "repeated_index",
+            _REPEATS,
+            lambda s, y: probabilities(s) - _last_in_each_column(_one_hot(s, y)),
         ),
         Mistake(
             "not_normalized",
@@ -208,6 +243,12 @@ GRADIENT_MISTAKES = {
             "no_hinge",
             "Classes that are safely behind are pushed too. Does their score affect the loss?",
             lambda s, y: _balanced(1 - _one_hot(s, y), y),
+        ),
+        Mistake("repeated_index", _REPEATS, lambda s, y: _repeats_lost(Svm().gradient(s, y), y)),
+        Mistake(
+            "overwritten",
+            "Each class keeps only its last term. Is there = where the terms should add up?",
+            lambda s, y: _last_in_each_column(Svm().gradient(s, y)),
         ),
         Mistake(
             "margin_as_gradient",

@@ -29,6 +29,10 @@ class Probe:
     def sizes(self) -> dict[str, int]:
         return {"N": len(self.X), "D": len(self.W), "C": self.W.shape[1]}
 
+    @property
+    def size_text(self) -> str:
+        return "{N} images, {D} features and {C} classes".format(**self.sizes)
+
     def shifted(self, offsets: Floats) -> "Probe":
         """With one more feature, which adds an image's offset to each of its scores."""
         W = np.vstack([self.W, np.ones(self.W.shape[1])])
@@ -36,19 +40,21 @@ class Probe:
 
 
 @cache
-def probes() -> tuple[Probe, Probe]:
+def probes(classes: int = 4) -> tuple[Probe, Probe]:
     """Two, with N, D and C all different, so that a layout or a wrong factor gives itself away.
 
-    The first has the assignment's ten classes. Every class occurs, and no margin is near its kink.
+    The first has the assignment's ten classes, and the second `classes`. As in the assignment,
+    D > N > C. Every class occurs, and no margin is near its kink.
     """
-    return _probe(13, 6, 10, reg=0.3), _probe(7, 5, 4, reg=0.7)
+    return _probe(13, 17, 10, reg=0.3), _probe(2 * classes - 1, 3 * classes - 1, classes, reg=0.7)
 
 
 def _probe(count: int, size: int, classes: int, reg: float) -> Probe:
     random = np.random.RandomState(count)
     while True:
         y = random.permutation(np.arange(count) % classes)
-        probe = Probe(0.5 * random.randn(size, classes), random.randn(count, size), y, reg)
+        W = 1.2 / np.sqrt(size) * random.randn(size, classes)
+        probe = Probe(W, random.randn(count, size), y, reg)
         scores = probe.scores
         margins = scores - scores[true_class(y)][:, None] + 1
         inside = (margins > 0).sum(axis=1) - 1
