@@ -68,14 +68,19 @@ def usable_array(review: FunctionReview, reply: Reply, names: tuple[str, ...]) -
         changed = " and ".join(names[at] for at in reply.changed)
         review.add("changed_inputs", f"It changes the {changed}, which the caller still needs.")
     result = reply.result
-    if result is None or (isinstance(result, np.ndarray) and not result.any()):
-        words = "nothing" if result is None else "zeros, as the starter does"
-        review.add("unfinished", f"It returns {words}.", "unfinished")
+    if result is None:
+        review.add("unfinished", "It returns nothing.", "unfinished")
         return None
     if not isinstance(result, np.ndarray):
         review.add("shape", f"It should return an array, and returns {shape_text(result)}.")
         return None
     return result
+
+
+def is_unwritten(review: FunctionReview, found: Floats) -> bool:
+    if not found.any():
+        review.add("unfinished", "It returns zeros, as the starter does.", "unfinished")
+    return not found.any()
 
 
 def judge_distances(child: Child, review: FunctionReview) -> None:
@@ -86,7 +91,9 @@ def judge_distances(child: Child, review: FunctionReview) -> None:
         trained_on = train, np.arange(trains) % 3
         reply = child.call(review.function, test, trained_on=trained_on)
         found = usable_array(review, reply, ("test images", "training images", "training labels"))
-        if found is None or not _distances_agree(child, review, found, test, train):
+        if found is None or is_unwritten(review, found):
+            return
+        if not _distances_agree(child, review, found, test, train):
             return
     review.summary = "Its L2 distances agree with linviz's."
     quarters = child.call(review.function, test / 4 - 1, trained_on=(train / 4 - 1, trained_on[1]))

@@ -8,7 +8,7 @@ from linviz.learn import knn
 from linviz.learn.base.arrays import Floats, Ints
 from linviz.learn.fast.votes import count_votes, is_tied
 from linviz.review.child import Child
-from linviz.review.knn import usable_array
+from linviz.review.knn import is_unwritten, usable_array
 from linviz.review.verdicts import FunctionReview, shape_text
 
 _Vote = Callable[[Ints, Ints, int], float]
@@ -69,6 +69,8 @@ def judge_labels(child: Child, review: FunctionReview) -> None:
             review.add("shape", f"{text} There should be one label each.")
             return
         answers.append(found.ravel())
+    if is_unwritten(review, np.concatenate(answers)):
+        return
     cases = [(knn.nearest(row, len(y)), k) for k in ks for row in distances]
     review.summary = "Its votes agree with linviz's for k from 1 to 8, ties included."
     _judge_votes(review, np.concatenate(answers), cases, y)
