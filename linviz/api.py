@@ -131,6 +131,7 @@ def load(
     ordered: bool = False,
     size: int | None = None,
     features: str = "pixels",
+    detail: int | None = None,
     labels: str | os.PathLike[str] | None = None,
     label_column: str | None = None,
     progress: Report = silent,
@@ -141,7 +142,9 @@ def load(
         ordered=plain.flag("ordered", ordered),
     )
     where, side = plain.path_text("data", data), plain.number("size", size)
-    features = plain.word("features", features)
+    features = headless.features_named(
+        plain.word("features", features), plain.number("detail", detail)
+    )
     table = None if labels is None else plain.path_text("labels", labels)
     if not isinstance(label_column, str | None):
         raise plain.wrong("label_column", "a string", label_column)

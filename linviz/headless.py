@@ -7,18 +7,22 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from linviz.files.encodings import encode_cached
 from linviz.files.experiments.experiment import DataCard, Experiment
-from linviz.files.library import Location, encode_cached, open_dataset
+from linviz.files.library import Location, open_dataset
+from linviz.files.pretrained.weights import download_weights, has_weights
 from linviz.files.weights import open_weights
 from linviz.learn.base.errors import LinvizError, require_choice
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.problem import Problem, make_problem
 from linviz.learn.data.reading import LabelSource, Reading
-from linviz.learn.data.split import SplitSettings
+from linviz.learn.data.split import SplitSettings, make_split
 from linviz.learn.evaluate.predictions import Knn, Predictions, Trained, final_state
 from linviz.learn.evaluate.scoreboard import Result, Scoreboard
 from linviz.learn.evaluate.scoring import Score
 from linviz.learn.evaluate.validation import best_choice, check_knn, cross_validation_curve
+from linviz.learn.features.pretrained import Pretrained, QuickPretrained
+from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.learn.runs.imported import WeightsReading, imported_run, try_readings
 from linviz.learn.runs.inputs import CHANNEL_ORDERS, INPUTS, has_colour_order
 from linviz.learn.runs.run import Run, finished_run
@@ -111,7 +115,26 @@ def load(
         raise LinvizError(f"It is not clear how to read {dataset.name}. {causes}")
     accepted = tuple(doubt.kind for doubt in doubts)
     location = replace(location, reading=Reading(source, accepted=accepted))
+    if (
+        features in REPRESENTATIONS
+        and REPRESENTATIONS[features].needs_weights
+        and not has_weights()
+    ):
+        make_split(dataset, split)  # A bad split is refused before the download.
+        download_weights(report)
     return Loaded(make_problem(dataset, split, features, report, encode_cached), location)
+
+
+def features_named(features: str, detail: int | None) -> str:
+    """The registry's name for some features and, if they are pretrained, their detail."""
+    if detail is None:
+        return features
+    if features != Pretrained.name:
+        raise LinvizError("A detail can be chosen only for pretrained features.")
+    names = {kind.detail: kind.name for kind in (QuickPretrained, Pretrained)}
+    if detail not in names:
+        raise LinvizError(f"The detail must be 112 or 224, not {detail}.")
+    return names[detail]
 
 
 def mean_loss(found: Predictions) -> float:

@@ -14,6 +14,8 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
+REAL_WEIGHTS = os.environ.get("LINVIZ_DINOV2")
+
 settings.register_profile(
     "quick",
     derandomize=True,
@@ -35,7 +37,24 @@ def pytest_xdist_auto_num_workers(config):
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("LINVIZ_HOME", str(folder))
+    monkeypatch.delenv("LINVIZ_DINOV2", raising=False)
+    monkeypatch.setattr("linviz.files.pretrained.weights.ADDRESSES", ())  # No test downloads them.
     return folder
+
+
+@pytest.fixture
+def real_weights(home, monkeypatch):
+    if not REAL_WEIGHTS:
+        pytest.skip("LINVIZ_DINOV2 does not name the pretrained network's weights")
+    monkeypatch.setenv("LINVIZ_DINOV2", REAL_WEIGHTS)
+
+
+@pytest.fixture
+def toy_weights(home, monkeypatch, tmp_path_factory):
+    """Installs a quick, random network in the place of the pretrained one, and gives its file."""
+    from tests.files.toy_network import install_toy_network
+
+    return install_toy_network(monkeypatch, tmp_path_factory.mktemp("toy") / "model.safetensors")
 
 
 @pytest.fixture(scope="session")

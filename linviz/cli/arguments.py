@@ -6,6 +6,7 @@ from typing import NoReturn
 from linviz.cli.streams import tell
 from linviz.files.remote.catalogue import BUNDLED, REMOTES
 from linviz.learn.evaluate.validation import COURSE_KS
+from linviz.learn.features.pretrained import QuickPretrained
 from linviz.learn.registry.choices import METRICS, PREPROCESSINGS
 from linviz.learn.registry.losses import LOSSES
 from linviz.learn.registry.models import MODELS
@@ -91,7 +92,7 @@ def _add_training(parser: _Parser) -> None:
 
 def _command_parser(command: str) -> _Parser:
     parser = _Parser(prog=f"linviz {command}", description=_SUMMARIES[command], allow_abbrev=False)
-    parser.set_defaults(command=command, features="pixels")
+    parser.set_defaults(command=command, features="pixels", detail=None)
     add = parser.add_argument
     if command == "check":
         add("--screenshot", metavar="FILE", help="save a picture of the window")
@@ -101,7 +102,9 @@ def _command_parser(command: str) -> _Parser:
     else:
         _add_data(parser)
     if command in ("knn", "train", "cv", "weights"):
-        add("--features", type=str.lower, choices=REPRESENTATIONS, help="(default: pixels)")
+        features = [name for name in REPRESENTATIONS if name != QuickPretrained.name]
+        add("--features", type=str.lower, choices=features, help="(default: pixels)")
+        add("--detail", type=int, choices=(112, 224), help="for pretrained features (default: 224)")
     if command in ("knn", "train", "weights"):
         parts = ["validation", "test"]
         add("--on", type=str.lower, choices=parts, default=parts[0], help="(default: validation)")

@@ -43,7 +43,7 @@ def _load(options: Namespace, report: Report) -> headless.Loaded:
         options.data,
         options.size,
         split,
-        options.features,
+        headless.features_named(options.features, options.detail),
         report,
         options.labels,
         options.label_column,

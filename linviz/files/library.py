@@ -1,6 +1,5 @@
-"""From a name or a path to a data set, and the cache of its features."""
+"""From a name or a path to a data set."""
 
-import hashlib
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,22 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from linviz.files import cache
+from linviz.files.originals import OriginalFiles
 from linviz.files.places import resource
 from linviz.files.readers import read_dataset
 from linviz.files.readers.remembered import read_or_recall
 from linviz.files.remote.catalogue import BUNDLED, REMOTES, known_name
 from linviz.files.remote.download import download, download_folder, missing_files
-from linviz.learn.base.arrays import Bytes
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.dataset import Dataset
 from linviz.learn.data.reading import Reading
-from linviz.learn.features.base import Representation
-from linviz.learn.features.pixels import Pixels
-
-_FEATURE_SETS_KEPT = 6
-_WORTH_CACHING = 5_000
-"""Fewer images than this are encoded about as fast as they are read back."""
 
 
 @dataclass(frozen=True)
@@ -88,18 +81,7 @@ def open_dataset(location: Location, report: Report = silent) -> Dataset:
     if location.where in REMOTES:
         return _open_remote(location.where, location.side, report)
     path = Path(location.where) if location.is_path else resource("data", f"{BUNDLED}.npz")
-    return read_or_recall(path, location.side, report, location.reading)
-
-
-def encode_cached(representation: Representation, dataset: Dataset, report: Report) -> Bytes:
-    """An `Encoder` for `make_problem` that keeps the features of large sets on the disk."""
-    if isinstance(representation, Pixels) or len(dataset) < _WORTH_CACHING:
-        return representation.encode_all(dataset.images, report)
-    # A few encoded images stand for all that the encoding depends on, its code included.
-    probe = representation.encode(dataset.images[:16])
-    key = hashlib.sha256(dataset.fingerprint.encode() + probe.tobytes()).hexdigest()[:32]
-    kept = cache.load("features", key)
-    if kept is None:
-        kept = {"vectors": representation.encode_all(dataset.images, report)}
-        cache.store("features", key, kept, _FEATURE_SETS_KEPT)
-    return kept["vectors"]
+    dataset = read_or_recall(path, location.side, report, location.reading)
+    if not (dataset.file_names and dataset.file_hashes):
+        return dataset
+    return replace(dataset, originals=OriginalFiles(path, location.reading, dataset))

@@ -37,6 +37,11 @@ class ScoredImage:
     trained: Trained
     forward: explain.ForwardPass
 
+    @property
+    def vector(self) -> Bytes:
+        assert self.query.vector is not None
+        return self.query.vector
+
     @cached_property
     def hidden(self) -> explain.HiddenLayer | None:
         return explain.hidden_layer(self.trained.model, self.forward.x)

@@ -1,12 +1,15 @@
 """The selected image, the changes made to it, and its nearest neighbours."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from PySide6.QtCore import QObject, Signal, Slot
 
+from linviz.files.picture import read_picture
 from linviz.learn import knn
 from linviz.learn.base.arrays import Bytes, Floats
 from linviz.learn.data.changes import Changes
+from linviz.learn.data.encoding import Encoding
 from linviz.learn.data.problem import Problem
 from linviz.learn.evaluate.predictions import Vote
 from linviz.learn.fast.search.neighbours import Neighbours
@@ -29,6 +32,8 @@ class Subject:
     original: Bytes
     index: int | None = None
     label: int | None = None
+    file: bytes | None = None
+    """The content of a picture from elsewhere, for features that need more than `original`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +44,8 @@ class Query:
     subject: Subject
     changes: Changes
     image: Bytes
-    vector: Bytes
+    vector: Bytes | None
+    """None until slow features have been computed, which happens with the search."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,7 @@ class Answer:
     """A query's neighbours. It keeps the query, which may be older than the one now selected."""
 
     query: Query
+    vector: Bytes
     metric: str
     largest_k: int
     neighbours: Neighbours
@@ -60,7 +67,7 @@ class Answer:
 
     def difference(self, other: Bytes) -> Bytes:
         """A map of what makes up the distance from the query to another vector."""
-        parts = knn.differences(other, self.query.vector, self.metric)
+        parts = knn.differences(other, self.vector, self.metric)
         return draw_differences(self.query.problem.representation, parts)
 
     def vote(self, k: int) -> Vote:
@@ -68,12 +75,38 @@ class Answer:
         return Vote.of(problem.labels[self.neighbours.indices[:k]], len(problem.classes))
 
 
+def _known_vector(problem: Problem, subject: Subject, changes: Changes) -> Bytes | None:
+    """The vector, if it can be had without waiting."""
+    if not problem.encoding.is_slow:
+        return problem.encoding.encode(changes.apply(subject.original))
+    known = subject.index is not None and problem.encoding.is_prepared(subject.index)
+    return problem.vectors[subject.index] if known and not changes else None
+
+
+@lru_cache(maxsize=4)
+def _slow_vector(encoding: Encoding, subject: Subject, changes: Changes) -> Bytes:
+    picture, side = subject.original, encoding.input_side
+    if subject.index is not None:
+        picture = encoding.input_of(subject.index)
+    elif subject.file and side and encoding.dataset.originals:
+        picture = read_picture(subject.file, (side, side, 3), encoding.dataset.reading.scale)
+    return encoding.encode(
+        changes.scaled(picture.shape[1] / subject.original.shape[1]).apply(picture)
+    )
+
+
+def _vector(problem: Problem, subject: Subject, changes: Changes) -> Bytes:
+    known = _known_vector(problem, subject, changes)
+    return _slow_vector(problem.encoding, subject, changes) if known is None else known
+
+
 def _answer(query: Query, metric: str, k: int) -> Answer:
-    problem = query.problem
-    found = problem.nearest(query.vector, k + 1, metric).without(query.subject.index)
-    unchanged = problem.representation.encode(query.subject.original[None])
-    moved = float(knn.distances(unchanged, query.vector, metric)[0])
-    return Answer(query, metric, k, found.first(k), unchanged[0], moved)
+    problem, subject = query.problem, query.subject
+    vector = _vector(problem, subject, query.changes) if query.vector is None else query.vector
+    found = problem.nearest(vector, k + 1, metric).without(subject.index)
+    unchanged = _vector(problem, subject, Changes()) if query.changes else vector
+    moved = float(knn.distances(unchanged, vector, metric))
+    return Answer(query, vector, metric, k, found.first(k), unchanged, moved)
 
 
 class QueryState(QObject):
@@ -119,8 +152,8 @@ class QueryState(QObject):
                 Subject(dataset.describe(index), dataset.images[index].copy(), index, label)
             )
 
-    def show_picture(self, name: str, image: Bytes) -> None:
-        self._visit(Subject(name, image))
+    def show_picture(self, name: str, image: Bytes, file: bytes | None = None) -> None:
+        self._visit(Subject(name, image, file=file))
 
     def go(self, steps: int) -> None:
         if self.can_go(steps):
@@ -150,6 +183,7 @@ class QueryState(QObject):
     def _drop_answer(self) -> None:
         self.searching.cancel()
         self.answer = self.query = None
+        _slow_vector.cache_clear()
 
     @Slot()
     def _clear_history(self) -> None:
@@ -179,7 +213,7 @@ class QueryState(QObject):
             return
         subject = self._history[self._position]
         image = self.changes.apply(subject.original)
-        vector = problem.representation.encode(image[None])[0]
+        vector = _known_vector(problem, subject, self.changes)
         query = self.query = Query(problem, subject, self.changes, image, vector)
         if subject.index is not None:
             self.selected = subject.index
@@ -192,5 +226,8 @@ class QueryState(QObject):
 
     def _receive(self, answer: Answer) -> None:
         self.answer = answer
+        if self.query is answer.query and self.query.vector is None:
+            self.query = replace(self.query, vector=answer.vector)
+            self.changed.emit()
         self._scoreboard.note_shown(answer.neighbours.indices[: self.k])
         self.answered.emit()

@@ -26,7 +26,7 @@ class QueryScores(QObject):
         """Computed when first asked for. None without a query, or a model that can score it."""
         if self._forward is None:
             query, trained = self._query.query, self._training.usable
-            if query and trained:
+            if query and trained and query.vector is not None:
                 # The pass is in float64. Converting once is quicker than in each product.
                 wide = {name: v.astype(np.float64) for name, v in trained.model.parameters.items()}
                 model = type(trained.model)(**wide)

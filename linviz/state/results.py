@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Slot
 
-from linviz.files.library import encode_cached
+from linviz.files.encodings import encode_cached
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.problem import Problem, make_problem
 from linviz.learn.evaluate.predictions import Knn, Trained, final_state, held_out_score

@@ -9,12 +9,14 @@ from PySide6.QtCore import QObject, Signal
 
 from linviz.files.experiments.experiment import Experiment
 from linviz.files.picture import read_picture
+from linviz.files.safety import reading
+from linviz.learn.base.arrays import Bytes
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.problem import Problem
 from linviz.state.browser import BrowserState
 from linviz.state.data import DataState
 from linviz.state.explain import ExplainState
-from linviz.state.jobs import JobSlot
+from linviz.state.jobs import Job, JobSlot
 from linviz.state.my_code import MyCode
 from linviz.state.plane import PlaneState
 from linviz.state.predictions import LivePredictions
@@ -126,11 +128,16 @@ class Session(QObject):
     def _import_picture(self, source: Path | bytes) -> None:
         name = source.name if isinstance(source, Path) else "pasted picture"
         if problem := self._require_problem("picture"):
+            dataset = problem.dataset
+
+            def read(_: Job) -> tuple[Bytes, bytes]:
+                image = read_picture(source, dataset.shape, dataset.reading.scale)
+                with reading(name):
+                    return image, source.read_bytes() if isinstance(source, Path) else source
+
             self.importing.start(
-                lambda _: read_picture(
-                    source, problem.dataset.shape, problem.dataset.reading.scale
-                ),
-                lambda image: self.query.show_picture(name, image),
+                read,
+                lambda found: self.query.show_picture(name, *found),
                 f"Reading {name}",
             )
 

@@ -3,8 +3,9 @@ import os
 import numpy as np
 import pytest
 
-from linviz.files import cache, library
-from linviz.files.library import Location, encode_cached, open_dataset
+from linviz.files import cache, encodings
+from linviz.files.encodings import encode_cached
+from linviz.files.library import Location, open_dataset
 from linviz.files.remote.catalogue import REMOTES, known_name
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.problem import make_problem
@@ -47,7 +48,7 @@ def test_the_bundled_set():
 
 
 def test_features_come_back_from_the_cache(data, monkeypatch):
-    monkeypatch.setattr(library, "_WORTH_CACHING", 0)
+    monkeypatch.setattr(encodings, "_WORTH_CACHING", 0)
     dataset = data._problem.dataset
     first = make_problem(dataset, SplitSettings(), "hog", encode=encode_cached)
     monkeypatch.setattr(Hog, "encode_all", lambda *_: pytest.fail("encoded again"))
@@ -57,7 +58,7 @@ def test_features_come_back_from_the_cache(data, monkeypatch):
 
 
 def test_patches_of_another_split_are_not_taken_from_the_cache(data, monkeypatch):
-    monkeypatch.setattr(library, "_WORTH_CACHING", 0)
+    monkeypatch.setattr(encodings, "_WORTH_CACHING", 0)
     for seed in (0, 1):
         found = make_problem(
             data._problem.dataset, SplitSettings(seed=seed), "patches", encode=encode_cached

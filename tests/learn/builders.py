@@ -7,10 +7,13 @@ from linviz.learn.base.work import one_blas_thread
 from linviz.learn.data.dataset import Dataset
 from linviz.learn.data.problem import make_problem
 from linviz.learn.data.split import SplitSettings
+from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.learn.runs.run import new_run
 from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import train
 from tests.files.builders import pictures
+
+OWN_FEATURES = [name for name, kind in REPRESENTATIONS.items() if not kind.needs_weights]
 
 
 def dataset_of(images, labels, origin=None, classes=None):

@@ -16,7 +16,7 @@ from linviz.render.features import (
     draw_updates,
 )
 from tests.files.builders import pictures
-from tests.learn.builders import dataset_of, noise, problem_of, trained
+from tests.learn.builders import OWN_FEATURES, dataset_of, noise, problem_of, trained
 
 SHAPES = [(1, 1, 1), (1, 9, 3), (5, 3, 1), (28, 28, 1), (32, 32, 3), (90, 20, 3)]
 
@@ -39,7 +39,7 @@ def stripes(degrees, side=24, period=8, phase=0.0):
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
-@pytest.mark.parametrize("name", REPRESENTATIONS)
+@pytest.mark.parametrize("name", OWN_FEATURES)
 class TestEveryRepresentation:
     def test_an_image_is_encoded_the_same_alone_as_in_company(self, name, shape):
         kind, images = fitted(name, shape)

@@ -13,13 +13,12 @@ from linviz.learn.plane import classifier
 from linviz.learn.plane.points import SHAPES, make_points
 from linviz.learn.registry.losses import LOSSES, make_loss
 from linviz.learn.registry.models import MODELS
-from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.learn.runs.defaults import make_plan
 from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import first_model
 from linviz.render.features import draw_templates
 from tests.files.builders import pictures
-from tests.learn.builders import blurred, finite_differences, problem_of, trained
+from tests.learn.builders import OWN_FEATURES, blurred, finite_differences, problem_of, trained
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -40,7 +39,7 @@ def test_the_gradient_of_every_parameter(loss, model):
 
 @pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize("features", REPRESENTATIONS)
+@pytest.mark.parametrize("features", OWN_FEATURES)
 def test_the_defaults_learn_an_easy_set_and_the_templates_can_be_drawn(loss, model, features):
     problem = problem_of(*pictures(60, (8, 8, 3)), features)
     run = trained(problem, loss=loss, model=model, steps=150)

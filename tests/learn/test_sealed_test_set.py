@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from linviz.files import library
+from linviz.files import encodings
 from linviz.learn.base.work import silent
 from linviz.learn.data.dataset import TEST, TRAIN
 from linviz.learn.data.problem import make_problem
@@ -20,18 +20,17 @@ from linviz.learn.evaluate.validation import (
 )
 from linviz.learn.registry.choices import METRICS, PREPROCESSINGS
 from linviz.learn.registry.losses import LOSSES
-from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.learn.runs.defaults import make_plan
 from linviz.learn.runs.imported import best_reading, imported_run
 from linviz.learn.runs.settings import Settings
-from tests.learn.builders import blurred, dataset_of, noise, trained
+from tests.learn.builders import OWN_FEATURES, blurred, dataset_of, noise, trained
 
 KS = (1, 3, 9)
 
 
 @pytest.fixture(autouse=True)
 def cache_even_small_sets(monkeypatch):
-    monkeypatch.setattr(library, "_WORTH_CACHING", 0)
+    monkeypatch.setattr(encodings, "_WORTH_CACHING", 0)
 
 
 def statistics(problem):
@@ -80,7 +79,7 @@ def knn_choices(problem):
 
 
 def everything(dataset, settings, features):
-    problem = make_problem(dataset, settings, features, encode=library.encode_cached)
+    problem = make_problem(dataset, settings, features, encode=encodings.encode_cached)
     return statistics(problem) | linear_choices(problem) | knn_choices(problem)
 
 
@@ -92,7 +91,7 @@ def with_noise(dataset, rows, labels_too=False):
     return replace(dataset, images=images, labels=labels)
 
 
-@pytest.mark.parametrize("features", REPRESENTATIONS)
+@pytest.mark.parametrize("features", OWN_FEATURES)
 def test_with_test_files(features):
     origin = np.where(np.arange(45) % 4 == 0, TEST, TRAIN)
     dataset = dataset_of(*blurred(45, (7, 7, 1)), origin)

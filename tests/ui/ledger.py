@@ -24,7 +24,13 @@ class Work:
     @classmethod
     def of(cls, experiment):
         histories = [run.history for run in experiment.runs.values()]
-        runs = [RunSoFar(h.batch_losses.tobytes(), h.latest.model.W.tobytes()) for h in histories]
+        runs = [
+            RunSoFar(
+                history.batch_losses.tobytes(),
+                b"".join(values.tobytes() for values in history.latest.model.parameters.values()),
+            )
+            for history in histories
+        ]
         return cls(tuple(runs), experiment.scoreboard.looks)
 
     def __add__(self, other):

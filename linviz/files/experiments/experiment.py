@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from linviz.files.library import Location, encode_cached
+from linviz.files.encodings import encode_cached
+from linviz.files.library import Location
 from linviz.learn.base.arrays import Array, Shape
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Dataset

@@ -1,6 +1,6 @@
 """Changes to an image that alter its pixels a lot, but not what it shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,10 @@ class Changes:
 
     def __bool__(self) -> bool:
         return self != Changes()
+
+    def scaled(self, factor: float) -> "Changes":
+        """The same changes, for a copy of the image that is this many times as wide."""
+        return replace(self, shift=round(self.shift * factor))
 
     def apply(self, image: Bytes) -> Bytes:
         height, width, channels = image.shape

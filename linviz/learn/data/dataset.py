@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -19,6 +20,16 @@ class Skipped:
 
     path: str
     reason: str
+
+
+class Originals(Protocol):
+    """The files from which the images were scaled down. Any thread may call it."""
+
+    def read(self, index: int) -> bytes:
+        """Raises `LinvizError` if the file is gone or has changed."""
+
+    def path(self, index: int) -> str:
+        """The file on the disk, or the archive that holds it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +49,8 @@ class Dataset:
     source_files: tuple[str, ...] = ()
     """The paths of the files on the disk that the set was read from."""
     reading: ReadingReport = field(default_factory=ReadingReport)
+    originals: Originals | None = None
+    """For a set of picture files."""
 
     def __len__(self) -> int:
         return len(self.images)

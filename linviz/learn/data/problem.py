@@ -1,12 +1,12 @@
 """A data set with its split and its features: all that a classifier is given."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from linviz.learn.base.arrays import Bytes, Floats, Ints, evenly
 from linviz.learn.base.errors import require_choice
 from linviz.learn.base.work import Report, silent, stage
 from linviz.learn.data.dataset import Dataset
+from linviz.learn.data.encoding import Encoder, Encoding, encode_dataset
 from linviz.learn.data.split import Split, SplitSettings, make_split
 from linviz.learn.data.spread import Spread, spread_of
 from linviz.learn.fast.search import Index, build_index
@@ -17,9 +17,6 @@ from linviz.learn.preprocess import Moments, Scaler, make_scaler
 from linviz.learn.registry.representations import REPRESENTATIONS
 
 _SPREAD_SAMPLE = 600
-
-Encoder = Callable[[Representation, Dataset, Report], Bytes]
-"""Gives the vectors of a whole data set."""
 
 
 @dataclass(eq=False)
@@ -38,10 +35,17 @@ class Problem:
 
     dataset: Dataset
     split: Split
-    representation: Representation
-    vectors: Bytes
-    """N × D, one row for each image of the data set."""
+    encoding: Encoding
     _cache: _Cache = field(default_factory=_Cache, repr=False)
+
+    @property
+    def representation(self) -> Representation:
+        return self.encoding.representation
+
+    @property
+    def vectors(self) -> Bytes:
+        """N × D. Ask `encoding.prepare` for any row outside the training and validation splits."""
+        return self.encoding.vectors
 
     @property
     def labels(self) -> Ints:
@@ -89,10 +93,6 @@ class Problem:
         return Neighbours(found.indices[0], found.distances[0])
 
 
-def encode_dataset(representation: Representation, dataset: Dataset, report: Report) -> Bytes:
-    return representation.encode_all(dataset.images, report)
-
-
 def make_problem(
     dataset: Dataset,
     split: SplitSettings | Split | None = None,
@@ -100,7 +100,7 @@ def make_problem(
     report: Report = silent,
     encode: Encoder = encode_dataset,
 ) -> Problem:
-    """Split a data set, fit the features on its training images, and encode every image.
+    """Split a data set, fit the features on its training images, and encode its images.
 
     `split` may have been made already, and `features` may have been fitted already.
     """
@@ -111,4 +111,6 @@ def make_problem(
         features = REPRESENTATIONS[features].make.fit(
             dataset.images, split.train, split.settings.seed, stage(report, 0, 0.15)
         )
-    return Problem(dataset, split, features, encode(features, dataset, stage(report, 0.15, 1)))
+    encoding = encode(features, dataset, stage(report, 0.15, 1))
+    encoding.prepare(split.development, report)
+    return Problem(dataset, split, encoding)

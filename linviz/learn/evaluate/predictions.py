@@ -58,6 +58,7 @@ class Knn:
 
     def predictions(self, problem: Problem, part: str, report: Report = silent) -> Predictions:
         rows = problem.split.part(part)
+        problem.encoding.prepare(rows, report)
         predicted = knn_predictions(problem, part, self.k, self.metric, report)
         return Predictions(rows, problem.labels[rows], predicted)
 
@@ -81,6 +82,7 @@ class Trained:
 
     def predictions(self, problem: Problem, part: str, report: Report = silent) -> Predictions:
         rows = problem.split.part(part)
+        problem.encoding.prepare(rows, report)
         labels = problem.labels[rows]
         parts = in_parallel(
             lambda piece: self.run.scores(self.model, problem, rows[piece]),

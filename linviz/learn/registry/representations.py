@@ -6,6 +6,7 @@ from linviz.learn.features.base import Representation
 from linviz.learn.features.hog import Hog
 from linviz.learn.features.patches import Patches
 from linviz.learn.features.pixels import Pixels
+from linviz.learn.features.pretrained import Pretrained, QuickPretrained
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class RepresentationKind:
     """The default learning rate, relative to that for pixels."""
     unit: str = "feature"
     """What one of its numbers is called."""
+
+    @property
+    def needs_weights(self) -> bool:
+        return issubclass(self.make, Pretrained)
 
 
 REPRESENTATIONS = {
@@ -34,6 +39,18 @@ REPRESENTATIONS = {
             "How strongly small patches, found in the training images, occur.",
             1e-6,
             rate_factor=10.0,
+        ),
+        RepresentationKind(
+            Pretrained,
+            "Pretrained",
+            "What the network DINOv2 sees in it, having learned from 142 million other pictures.",
+            4e-4,
+        ),
+        RepresentationKind(
+            QuickPretrained,
+            "Pretrained, quick",
+            "The same at 112 pixels in place of 224: four times as fast, and less accurate.",
+            4e-4,
         ),
     )
 }

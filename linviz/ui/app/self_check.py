@@ -98,7 +98,7 @@ def check_window(window: Window, screenshot: Path | None) -> list[str]:
     answer, k = session.query.answer, session.query.k
     assert answer is not None
     problem = answer.query.problem
-    plain = brute_force(problem.vectors, problem.split.train, answer.query.vector, k, answer.metric)
+    plain = brute_force(problem.vectors, problem.split.train, answer.vector, k, answer.metric)
     _require(answer.query.subject.index == session.browser.rows[5], "the image was not selected")
     _require(np.array_equal(answer.neighbours.indices[:k], plain.indices), "wrong neighbours")
 

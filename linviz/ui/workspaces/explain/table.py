@@ -72,7 +72,7 @@ class Table(QWidget):
         """The image, its preprocessed values x, and one of them worked out."""
         query, x, run = image.query, image.forward.x, image.trained.run
         at = min(len(x) // 2 + run.representation.shape[1] // 2, len(x) - 1)
-        value, mean, scale = query.vector[at], run.scaler.mean[at], run.scaler.scale[at]
+        value, mean, scale = image.vector[at], run.scaler.mean[at], run.scaler.scale[at]
         by_hand = (int(value) - round(float(mean), 1)) / round(float(scale), 1)
         worked = f"\\frac{{{value} − {number(mean, 1)}}}{{{number(scale, 1)}}}"
         self._paint_stack(

@@ -1,0 +1,101 @@
+"""The forward pass of DINOv2 (Oquab and others, 2023), a vision transformer.
+
+An image is cut into patches of 14 × 14 pixels, and each becomes a token: a vector. One more token,
+the class token, belongs to no patch. Each block lets the tokens read from one another, and then
+passes each through a two-layer network. At the end, the class token describes the whole image.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from linviz.learn.base.arrays import Bytes, Floats
+from linviz.learn.losses import probabilities
+
+PATCH = 14
+_HEAD_SIZE = 64
+_MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
+"""Of ImageNet's red, green and blue, from 0 to 1."""
+
+
+def _cubic_weights(new: int, old: int, a: float, antialias: bool) -> Floats:
+    """New × old: how much each old sample counts towards each new one."""
+    width = max(1.0, old / new) if antialias else 1.0
+    centres = (np.arange(new) + 0.5) * old / new - 0.5
+    taps = np.floor(centres)[:, None] + np.arange(-math.ceil(2 * width), math.ceil(2 * width) + 2)
+    d = np.abs(taps - centres[:, None]) / width
+    kernel = np.where(d < 1, ((a + 2) * d - (a + 3)) * d * d + 1, (((d - 5) * d + 8) * d - 4) * a)
+    weights = np.zeros((new, old))
+    places = np.arange(new)[:, None], np.clip(taps, 0, old - 1).astype(int)
+    np.add.at(weights, places, kernel * (d < 2))
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def resize(grid: Floats, side: int, a: float, antialias: bool) -> Floats:
+    """Bicubic scaling of rows × columns × values. Pillow's `a` is −0.5, and PyTorch's −0.75."""
+    down, across = (_cubic_weights(side, old, a, antialias) for old in grid.shape[:2])
+    return across @ np.tensordot(down, grid, 1)
+
+
+def _gelu(x: Floats) -> Floats:
+    """A smooth max(0, x), in the usual approximation by tanh."""
+    return 0.5 * x * (1 + np.tanh(0.7978845608 * (x + 0.044715 * x * x * x)))
+
+
+class Dinov2:
+    def __init__(self, weights: Mapping[str, Floats]) -> None:
+        """The weights have the names that Hugging Face's `transformers` gives them."""
+        self.weights = weights
+        self.blocks = sum(name.endswith(".norm1.weight") for name in weights)
+
+    def class_token(self, image: Bytes, side: int) -> Floats:
+        """The features of an image of any size, which is first scaled to side × side."""
+        tokens = self.embed(image, side)
+        for number in range(self.blocks):
+            tokens = self._block(f"encoder.layer.{number}.", tokens)
+        return self._normalize("layernorm", tokens)[0]
+
+    def embed(self, image: Bytes, side: int) -> Floats:
+        """The class token and a token for each patch, each with its position added."""
+        w, count = self.weights, side // PATCH
+        pixels = np.clip(resize(image.astype(np.float32), side, -0.5, antialias=True), 0, 255)
+        x = (pixels / 255 - _MEAN) / _DEVIATION
+        patches = x.reshape(count, PATCH, count, PATCH, 3).transpose(0, 2, 4, 1, 3)
+        tokens = self._linear(
+            "embeddings.patch_embeddings.projection", patches.reshape(count**2, -1)
+        )
+        positions = w["embeddings.position_embeddings"][0]
+        learned = math.isqrt(len(positions) - 1)
+        grid = resize(positions[1:].reshape(learned, learned, -1), count, -0.75, antialias=False)
+        first = w["embeddings.cls_token"][0] + positions[:1]
+        return np.vstack([first, tokens + grid.reshape(count**2, -1)])
+
+    def _block(self, name: str, tokens: Floats) -> Floats:
+        read = self._attend(name + "attention.", self._normalize(name + "norm1", tokens))
+        tokens = tokens + read * self.weights[name + "layer_scale1.lambda1"]
+        hidden = _gelu(self._linear(name + "mlp.fc1", self._normalize(name + "norm2", tokens)))
+        change = self._linear(name + "mlp.fc2", hidden)
+        return tokens + change * self.weights[name + "layer_scale2.lambda1"]
+
+    def _attend(self, name: str, tokens: Floats) -> Floats:
+        """In each head, a token takes a mean of all values, weighted by how their keys match."""
+        query, key, value = (
+            self._linear(f"{name}attention.{part}", tokens)
+            .reshape(len(tokens), -1, _HEAD_SIZE)
+            .swapaxes(0, 1)
+            for part in ("query", "key", "value")
+        )
+        attention = probabilities(query @ key.swapaxes(1, 2) / math.sqrt(_HEAD_SIZE))
+        heads = (attention @ value).swapaxes(0, 1).reshape(len(tokens), -1)
+        return self._linear(name + "output.dense", heads)
+
+    def _linear(self, name: str, x: Floats) -> Floats:
+        W, b = self.weights[name + ".weight"], self.weights[name + ".bias"]
+        return x @ W.reshape(len(W), -1).T + b
+
+    def _normalize(self, name: str, tokens: Floats) -> Floats:
+        """Layer normalization: each token gets a mean of 0 and a deviation of 1, then a scale."""
+        centred = tokens - tokens.mean(axis=1, keepdims=True)
+        unit = centred / np.sqrt((centred**2).mean(axis=1, keepdims=True) + 1e-6)
+        return unit * self.weights[name + ".weight"] + self.weights[name + ".bias"]
