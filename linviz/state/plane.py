@@ -30,12 +30,14 @@ _POINTS = {"shape", "classes", "seed"}
 class PlaneState(QObject):
     changed = Signal()
     options_changed = Signal()
+    view_changed = Signal()
     points_changed = Signal()
     """A point was added, moved or deleted by hand."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.options = Options()
+        self.in_view = False
         self.points, self.labels = make_points("blobs", 3, 0)
         self._linear, self._network = self._first_linear(), self._first_network()
         self.unit: int | None = None
@@ -125,6 +127,10 @@ class PlaneState(QObject):
             self._timer.stop()
         self.options_changed.emit()
         self.changed.emit()
+
+    def set_in_view(self, in_view: bool) -> None:
+        self.in_view = in_view
+        self.view_changed.emit()
 
     def new_data(self) -> None:
         self.change(seed=self.options.seed + 1)

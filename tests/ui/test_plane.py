@@ -199,3 +199,14 @@ def test_the_side_view_says_what_it_shows_and_finds_points(user, options):
     (spot,), picture = side.canvas.to_screen(place), side.canvas.grab().toImage()
     seen = paint.from_image(picture)[int(spot.y()), int(spot.x())]
     assert seen.tolist() == shades()[2 + plane.model.scores(place).argmax()].tolist()
+
+
+def test_the_status_line_leaves_the_images_out(user):
+    status = user.bench.status
+    counts = status.counts.text()
+    user.go_to("plane")
+    user.until(lambda: status.message.text().startswith("The plane"))
+    assert not status.counts.text()
+    user.go_to("explore")
+    assert status.counts.text() == counts != ""
+    assert "plane" not in status.message.text()

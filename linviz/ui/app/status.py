@@ -29,6 +29,7 @@ class StatusLine(QWidget):
         for signal in (training.model_changed, data.changed, session.scoreboard.changed):
             signal.connect(self._refresh)
         session.my_code.changed.connect(self._refresh)
+        session.plane.view_changed.connect(self._refresh)
 
     def _tell(self, words: str) -> None:
         self.message.say(words, "accent")
@@ -39,7 +40,8 @@ class StatusLine(QWidget):
 
     def _refresh(self) -> None:
         data, run = self._session.data, self._session.training.run
-        if problem := data.problem:
+        on_plane = self._session.plane.in_view
+        if (problem := data.problem) and not on_plane:
             train, validation, test = problem.split.settings.sizes
             seal = ", sealed" if self._session.scoreboard.sealed and test else ""
             self.counts.setText(
@@ -50,7 +52,9 @@ class StatusLine(QWidget):
         if self._told.isActive():
             return
         code = self._session.my_code
-        if code.in_view and code.path:
+        if on_plane:
+            self.message.say("The plane has its own points and classifiers, apart from the images.")
+        elif code.in_view and code.path:
             self.message.say(f"Whenever you save {code.path}, it is reviewed again.")
         elif code.in_view:
             self.message.say("Choose a file to review it, or begin with a new starter.")

@@ -64,6 +64,7 @@ class Toolbar(QFrame):
         """On the plane, the buttons drive its own classifier."""
         self.tabs.show_value(name)
         self._on_plane = name == "plane"
+        self._session.plane.set_in_view(self._on_plane)
         for widget in (self.features, self.speed):
             widget.setEnabled(not self._on_plane)
         self._show_data()
