@@ -133,11 +133,7 @@ class TemplatesPane(Pane):
             return draw_dictionary(features), caption
         if self._view == "products" and (forward := self.session.query_scores.forward):
             self.key.show_ramp(SIGNED, _SIGNS, "What each place adds to the score, on one scale.")
-            through = (
-                ", through the units that fire" * shown.run.settings.model_kind.has_hidden_units
-            )
-            caption = f"where each score comes from{through}"
-            return draw_contributions(features, forward.products), caption
+            return draw_contributions(features, forward.products), "where each score comes from"
         key = _key_for(features)
         self.key.show_ramp(key.ramp, key.ends, key.tip)
         untrained = self.session.training.run is None

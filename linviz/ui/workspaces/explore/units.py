@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from linviz.learn.evaluate.units import Firing, is_all_zero
 from linviz.learn.features.hog import Hog
+from linviz.learn.features.patches import Patches
 from linviz.learn.runs.run import Run
 from linviz.render.features import draw_templates
 from linviz.state.session import Session
@@ -58,7 +59,7 @@ class UnitsView(QWidget):
         grid.mark = lambda unit: marks.get(unit, silent)
         grid.draw = lambda some: draw_templates(run.representation, templates[some])
         grid.tip = lambda unit: _describe(unit, units, firing, run.classes)
-        grid.least = 54 if isinstance(run.representation, Hog) else 30  # Strokes need more room.
+        grid.least = 54 if isinstance(run.representation, Hog | Patches) else 30  # Finer detail.
         grid.selected = self._state.chosen
         grid.show_units(units.groups, headings)
         failed = is_all_zero(units.network)

@@ -11,7 +11,7 @@ from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.wording.seal import account_of_looks
 
-_COLUMNS = (
+_COLUMNS: tuple[tuple[str, int], ...] = (
     ("Classifier", 132),
     ("Features", 82),
     ("Validation (95%)", 138),
@@ -88,7 +88,10 @@ class ScoreboardPane(Pane):
             )
             for result in rows
         ]
-        self.table.show_rows(_COLUMNS, len(cells), lambda row, at: cells[row][at])
+        columns = _COLUMNS
+        if any(run.settings.model_kind.has_hidden_units for run in session.training.runs.values()):
+            columns = (("Classifier", 190), *_COLUMNS[1:])  # A network's name is longer.
+        self.table.show_rows(columns, len(cells), lambda row, at: cells[row][at])
         if rows:
             best = max(rows, key=lambda r: r.validation.accuracy if r.validation else 0)
             self.table.selectRow(rows.index(before or best))
