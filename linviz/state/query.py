@@ -83,16 +83,19 @@ def _known_vector(problem: Problem, subject: Subject, changes: Changes) -> Bytes
     return problem.vectors[subject.index] if known and not changes else None
 
 
-@lru_cache(maxsize=4)
-def _slow_vector(encoding: Encoding, subject: Subject, changes: Changes) -> Bytes:
+def input_picture(encoding: Encoding, subject: Subject, changes: Changes) -> Bytes:
+    """The picture from which a query's slow features are computed. It may read a file."""
     picture, side = subject.original, encoding.input_side
     if subject.index is not None:
         picture = encoding.input_of(subject.index)
     elif subject.file and side and encoding.dataset.originals:
         picture = read_picture(subject.file, (side, side, 3), encoding.dataset.reading.scale)
-    return encoding.encode(
-        changes.scaled(picture.shape[1] / subject.original.shape[1]).apply(picture)
-    )
+    return changes.scaled(picture.shape[1] / subject.original.shape[1]).apply(picture)
+
+
+@lru_cache(maxsize=4)
+def _slow_vector(encoding: Encoding, subject: Subject, changes: Changes) -> Bytes:
+    return encoding.encode(input_picture(encoding, subject, changes))
 
 
 def _vector(problem: Problem, subject: Subject, changes: Changes) -> Bytes:

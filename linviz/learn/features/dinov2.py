@@ -56,6 +56,19 @@ class Dinov2:
             tokens = self._block(f"encoder.layer.{number}.", tokens)
         return self._normalize("layernorm", tokens)[0]
 
+    def patch_tokens(self, image: Bytes, side: int) -> tuple[Floats, Floats]:
+        """Each patch's final token, and its share of the class token's last attention."""
+        tokens = self.embed(image, side)
+        for number in range(self.blocks):
+            name, before = f"encoder.layer.{number}.", tokens
+            tokens = self._block(name, tokens)
+        unit = self._normalize(name + "norm1", before)
+        query = self._linear(name + "attention.attention.query", unit[:1])
+        keys = self._linear(name + "attention.attention.key", unit)
+        matches = (query * keys).reshape(len(keys), -1, _HEAD_SIZE).sum(axis=2).T
+        attention = probabilities(matches / math.sqrt(_HEAD_SIZE)).mean(axis=0)[1:]
+        return self._normalize("layernorm", tokens)[1:], attention / attention.sum()
+
     def embed(self, image: Bytes, side: int) -> Floats:
         """The class token and a token for each patch, each with its position added."""
         w, count = self.weights, side // PATCH

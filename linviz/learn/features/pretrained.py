@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from linviz.learn.base.arrays import Bytes, Shape
+from linviz.learn.base.arrays import Bytes, Floats, Shape
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.features.base import Representation, to_bytes
 from linviz.learn.features.dinov2 import Dinov2
@@ -32,6 +32,12 @@ class Pretrained(Representation):
         """One image of any size."""
         colour = np.broadcast_to(image, (*image.shape[:2], 3))
         return to_bytes(128 + _BYTES_PER_UNIT * network.class_token(colour, self.detail))
+
+    def patches_with(self, network: Dinov2, image: Bytes) -> tuple[Floats, Floats]:
+        """A vector for each patch, on the scale of an image's, and the attention that it gets."""
+        colour = np.broadcast_to(image, (*image.shape[:2], 3))
+        tokens, attention = network.patch_tokens(colour, self.detail)
+        return 128 + _BYTES_PER_UNIT * tokens, attention
 
 
 @dataclass(frozen=True, eq=False)
