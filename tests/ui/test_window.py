@@ -138,6 +138,7 @@ def test_about_gives_the_version_and_the_licences(user):
     user.menu("Help", "About")
     about = user.window.findChild(Details)
     assert __version__ in about.message.text()
+    assert "DINOv2, by Meta AI" in about.message.text()
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in about.details.toPlainText()
 
 

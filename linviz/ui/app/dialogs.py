@@ -98,6 +98,7 @@ def about(parent: QWidget) -> Details:
     message = (
         f"linviz {__version__}\nNearest neighbours and linear classifiers, on real images.\n\n"
         "linviz is free software under the MIT licence. It uses Qt and PySide6 under the GNU "
-        "LGPL, version 3, and the other works below."
+        "LGPL, version 3, and the other works below.\n\n"
+        "Pretrained features come from DINOv2, by Meta AI, under the Apache License 2.0."
     )
     return Details(parent, "About linviz", message, licences)
