@@ -140,6 +140,16 @@ class Child:
         given = {"arguments": arguments, "trained_on": trained_on}
         return Reply(**self._exchange(request | given, seconds or CALL_SECONDS))
 
+    def call_backward(
+        self, function: Function, dout: Any, forward: str, arguments: Sequence[Any]
+    ) -> Reply:
+        """Its result is a list. See `_Code.backward` in the worker."""
+        if self._process is None:
+            self.load()
+        request = {"do": "backward", "name": function.name, "dout": dout}
+        given = {"forward": forward, "arguments": arguments}
+        return Reply(**self._exchange(request | given, CALL_SECONDS))
+
     def kill(self) -> None:
         """Ends the call that is under way, and every later one."""
         self._killed = True

@@ -14,6 +14,7 @@ from linviz.learn.base.work import Report, silent
 from linviz.review.child import Child, Function, Script
 from linviz.review.failures import CodeError
 from linviz.review.knn import judge_distances
+from linviz.review.layers import LAYER_FUNCTIONS, judge_layer
 from linviz.review.losses.judge import judge_loss, loss_named
 from linviz.review.losses.twins import compare_twins
 from linviz.review.verdicts import FunctionReview
@@ -23,11 +24,13 @@ LARGEST_FILE = 1 << 20
 _ASSIGNED = re.compile(
     r"(softmax|svm)_loss(_naive|_vectorized)?"
     r"|compute_distances_(two_loops|one_loop|no_loops)|predict_labels"
+    r"|(affine|relu)_(forward|backward)"
 )
 _JUDGES: dict[str, Callable[[Child, FunctionReview], None]] = {
     "loss": judge_loss,
     "distances": judge_distances,
     "labels": judge_labels,
+    "layer": judge_layer,
 }
 
 
@@ -67,7 +70,7 @@ def review_file(script: Script, report: Report = silent) -> Review:
             raise LinvizError(
                 f"{script.path.name} has none of the functions that linviz reviews: a softmax or "
                 "SVM loss such as softmax_loss_naive(W, X, y, reg) or svm_loss(x, y), "
-                "or the class KNearestNeighbor."
+                "a layer such as affine_forward(x, w, b), or the class KNearestNeighbor."
             )
         for done, review in enumerate(reviews):
             report(done / len(reviews), f"Reviewing {review.name}")
@@ -128,6 +131,8 @@ def _topic(function: Function) -> str:
     if function.owner:
         is_distances = name.startswith("compute_distances")
         return "distances" if is_distances else "labels" if name == "predict_labels" else ""
+    if function.name in LAYER_FUNCTIONS:
+        return "layer"
     takes = function.least <= 4 <= function.most or function.least <= 2 <= function.most
     return "loss" if takes and loss_named(name) else ""
 

@@ -56,7 +56,7 @@ class Convention:
 class FunctionReview:
     function: Function
     topic: str
-    """`loss`, `distances` or `labels`."""
+    """`loss`, `distances`, `labels` or `layer`."""
     findings: list[Finding] = field(default_factory=list)
     summary: str = ""
     """What was checked. It is true only if the verdict is `right`."""

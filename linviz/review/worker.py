@@ -10,6 +10,7 @@ import builtins
 import faulthandler
 import inspect
 import json
+import math
 import os
 import signal
 import sys
@@ -73,7 +74,9 @@ def _provide_old_names() -> None:
         sys.modules[name] = types.ModuleType(name)
         vars(sys.modules[name]).update(old, range=range, map=map, zip=zip, filter=filter)
     vars(sys.modules["past"])["builtins"] = sys.modules["past.builtins"]
-    removed = {"int": int, "float": float, "bool": bool, "float_": np.float64}
+    removed: dict[str, Any] = {"int": int, "float": float, "bool": bool, "float_": np.float64}
+    removed.update(mat=np.asmatrix, product=np.prod, row_stack=np.vstack, Infinity=np.inf)
+    removed.update(asscalar=lambda array: array.item(), math=math)
     for name, value in {**removed, "Inf": np.inf, "NINF": -np.inf, "NaN": np.nan}.items():
         vars(np).setdefault(name, value)
 
@@ -162,6 +165,24 @@ class _Code:
             if isinstance(original, np.ndarray) and not np.array_equal(given[at], original)
         ]
         return {"result": _plain(result), "changed": changed, "seconds": seconds}
+
+    def backward(self, name: str, dout: Any, forward: str, arguments: list[Any]) -> dict[str, Any]:
+        """A layer's gradients. Its cache comes from `forward` or, without one, is the arguments."""
+        import numpy as np
+
+        given, upstream = tuple(map(self._as_given, arguments)), self._as_given(dout)
+        cache = given if len(given) > 1 else given[0]
+        with np.errstate(all="ignore"):
+            if forward:
+                _, cache = getattr(self.module, forward)(*given)
+            started = time.perf_counter()
+            result = getattr(self.module, name)(upstream, cache)
+        parts = result if isinstance(result, (tuple, list)) else [result]
+        return {
+            "result": [_plain(part, 1) for part in parts],
+            "changed": [] if np.array_equal(upstream, dout) else [0],
+            "seconds": time.perf_counter() - started,
+        }
 
     def _as_given(self, value: Any) -> Any:
         """A copy that the code may change. Floats travel in 32 bits where that loses nothing."""
