@@ -132,7 +132,7 @@ def test_zero_stops_the_network_but_not_the_linear_classifier(user, options, los
             user.click(user.toolbar.step)
         stuck = not any(values.any() for values in plane.model.parameters.values())
         assert stuck == ("cannot learn from zero" in hint(user)) == (method == "network")
-    assert weights.units.tiles.tile(0).caption == "1 dead"
+    assert weights.units.tiles.tile(0).caption == "0 dead"
 
 
 def test_a_unit_is_chosen_by_mouse_or_keys(user, options):
@@ -142,10 +142,10 @@ def test_a_unit_is_chosen_by_mouse_or_keys(user, options):
     user.type(options.units, "4")
     user.click_cell(units.tiles, 2)
     (x, y), bias = plane.model.W1[2], plane.model.b1[2]
-    assert units.first.text().startswith(f"Unit 3 = max(0, {x:.2f}x".replace("-", "−"))
+    assert units.first.text().startswith(f"Unit 2 = max(0, {x:.2f}x".replace("-", "−"))
     assert units.second.text().endswith(f"on {(plane.points @ (x, y) + bias > 0).sum()} of 48")
     user.press(units.tiles, Key.Key_Right, Key.Key_Space)
-    assert (plane.unit, units.tiles.accessibleDescription()[:6]) == (3, "Unit 4")
+    assert (plane.unit, units.tiles.accessibleDescription()[:6]) == (3, "Unit 3")
     user.press(units.tiles, Key.Key_Space)
     assert plane.unit is None
 

@@ -79,7 +79,7 @@ def test_every_pane_fills_the_window_and_exports_a_picture(user):
             assert picture.shape[0] >= 1080 or picture.shape[1] >= 1920
             assert len(np.unique(picture[::3, ::3])) > 20, pane.title
         seen |= set(panes)
-    assert len(seen) == 23
+    assert len(seen) == 25
 
 
 def test_the_keyboard_alone_trains_and_moves_between_panes(user):

@@ -39,7 +39,7 @@ class UnitLine:
             painter.drawEllipse(self.badge, radius, radius)
             corner = QPointF(radius, radius)
             area = QRectF(self.badge - corner, self.badge + corner)
-            paint.text(painter, area, str(self.unit + 1), size=11, bold=True)
+            paint.text(painter, area, str(self.unit), size=11, bold=True)
 
 
 def unit_lines(state: PlaneState, size: QSize, scale: float, cell: float) -> list[UnitLine]:

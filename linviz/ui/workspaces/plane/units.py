@@ -55,7 +55,7 @@ class UnitsView(QWidget):
         ground, tiles = rgb("well"), []
         for unit, favoured in enumerate(favoured_classes(network)):
             picture = ground + shares[..., unit, None] * (rgb(f"series{favoured}") - ground)
-            caption = f"{unit + 1} {MARK_SIGNS[favoured] if firing[unit] else 'dead'}"
+            caption = f"{unit} {MARK_SIGNS[favoured] if firing[unit] else 'dead'}"
             tip = "\n".join(self._describe(unit, firing[unit]))
             tiles.append(
                 Tile(picture.astype(np.uint8), caption, strong=unit == state.unit, tip=tip)
@@ -80,7 +80,7 @@ class UnitsView(QWidget):
         total = " ".join([number(first) + names[0], *parts, term(float(network.b1[unit]))])
         weights = self._by_class(network.W2[:, unit].tolist())
         return (
-            f"Unit {unit + 1} = max(0, {total})",
+            f"Unit {unit} = max(0, {total})",
             f"W₂: {weights} · fires on {firing} of {len(self._state.points)}",
         )
 
