@@ -49,6 +49,16 @@ def test_a_bare_matrix(data, tmp_path, suffix, with_bias, transposed):
     assert (run.settings.preprocessing, run.validation_accuracy) == ("mean", 1)
 
 
+@pytest.mark.parametrize("place", [0, 784], ids=["first", "last"])
+def test_the_bias_is_found_at_either_end(tmp_path, place):
+    data = api.load("fashion-small", train=1_000, val=100, test=100)
+    model = api.train(data, steps=60, preprocessing="mean")
+    np.save(tmp_path / "theta.npy", np.insert(model.weights.T, place, model.bias, axis=0))
+    found = final_state(read_weights(tmp_path / "theta.npy", data._problem)).model
+    assert np.array_equal(found.W, model.weights)
+    assert np.array_equal(found.b, model.bias)
+
+
 def test_weights_in_colour_planes_are_put_in_pixel_order(data, tmp_path):
     model = api.train(data, steps=20, preprocessing="mean")
     planar = planes(model.weights.reshape(3, 8, 8, 3))

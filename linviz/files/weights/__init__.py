@@ -7,10 +7,10 @@ import numpy as np
 from linviz.files.safety import reading, writing
 from linviz.files.weights.formats import holds_weights, read_arrays
 from linviz.files.weights.names import find_parts
-from linviz.files.weights.shapes import fit_to
+from linviz.files.weights.shapes import fit_to, with_bias_first
 from linviz.learn.base.model import Model
 from linviz.learn.data.problem import Problem
-from linviz.learn.runs.imported import ForeignWeights, imported_run, try_readings
+from linviz.learn.runs.imported import ForeignWeights, imported_run, is_clearly_better, try_readings
 from linviz.learn.runs.run import Run
 from linviz.wording.weights import run_note
 
@@ -34,7 +34,12 @@ def write_weights(path: Path, run: Run, model: Model, classes: tuple[str, ...]) 
 def open_weights(path: Path, problem: Problem) -> ForeignWeights:
     """The model in a file, and what the file says about the input that it expects."""
     with reading(path):
-        return fit_to(problem, find_parts(read_arrays(path)))
+        parts = find_parts(read_arrays(path))
+        weights = fit_to(problem, parts)
+        if other_parts := with_bias_first(problem, parts):
+            other = fit_to(problem, other_parts)
+            return other if is_clearly_better(problem, other, weights) else weights
+        return weights
 
 
 def read_weights(path: Path, problem: Problem) -> Run:

@@ -59,6 +59,16 @@ def _linear(layer: Layer, classes: int, size: int) -> Linear:
     return Linear(W, b)
 
 
+def with_bias_first(problem: Problem, parts: Parts) -> Parts | None:
+    """If a single matrix holds the bias, the parts with its first values taken as the bias."""
+    if len(parts.layers) > 1:
+        return None
+    layer, size = parts.layers[0], problem.vectors.shape[1]
+    rows = _rows(layer.weights, len(problem.classes), size)
+    moved = replace(layer, weights=np.roll(rows, -1, axis=1))
+    return replace(parts, layers=[moved]) if rows.shape[1] > size else None
+
+
 def _described(layers: list[Layer]) -> str:
     listed = ", ".join(f"{layer.name[:40]} {_shape(layer.weights)}" for layer in layers[:4])
     return f"{len(layers)} layers of weights ({listed}{', …' * (len(layers) > 4)})"

@@ -158,6 +158,13 @@ def try_readings(
     return [replace(reading, verdict=verdict) for reading in readings]
 
 
+def is_clearly_better(problem: Problem, rival: ForeignWeights, usual: ForeignWeights) -> bool:
+    """Whether another layout of the same numbers fits the images better than luck explains."""
+    theirs, ours = (try_readings(problem, weights)[0] for weights in (rival, usual))
+    gain = ours.implausibility - theirs.implausibility
+    return theirs.verdict == "learned" and gain > max(0.01, 0.02 * ours.implausibility)
+
+
 def best_reading(problem: Problem, model: Model) -> WeightsReading:
     return try_readings(problem, ForeignWeights(model))[0]
 
