@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from linviz import api_arguments as plain
 from linviz import headless
 from linviz.files.experiments.archive import save_experiment
+from linviz.files.experiments.experiment import DataCard
 from linviz.files.safety import check_target
 from linviz.learn.base.arrays import Bytes, Floats, Ints
 from linviz.learn.base.errors import LinvizError as LinvizError
@@ -51,10 +52,16 @@ class Data:
 
 
 class Model:
-    """A trained linear classifier or network. `train` or `load_weights` makes one."""
+    """A trained linear classifier or network. `train`, `load_model` or `load_weights` makes one."""
 
-    def __init__(self, loaded: headless.Loaded, run: Run) -> None:
-        self._loaded, self._run, self._trained = loaded, run, final_state(run)
+    def __init__(self, data: headless.Loaded | DataCard, run: Run) -> None:
+        self._data, self._run, self._trained = data, run, final_state(run)
+
+    @property
+    def _loaded(self) -> headless.Loaded:
+        if isinstance(self._data, DataCard):
+            raise LinvizError("A model from load_model has no data set to be scored or saved with.")
+        return self._data
 
     @property
     def parameters(self) -> dict[str, Floats]:
@@ -103,6 +110,16 @@ class Model:
     def score(self, on: str = "validation") -> Score:
         """Scoring on "test" counts as a look at the test set, in what `save` writes."""
         return self._loaded.score(self._trained, plain.word("on", on))
+
+    def predict(
+        self, pictures: str | os.PathLike[str], *, progress: Report = silent
+    ) -> dict[str, Any]:
+        """Classify a folder, an archive or one picture, as `linviz predict --json` prints it."""
+        path = Path(os.path.expanduser(plain.path_text("pictures", pictures)))
+        data, report = self._data, plain.report(progress)
+        card = data if isinstance(data, DataCard) else data.card
+        read = headless.read_pictures(path, card, self._run, report)
+        return headless.prediction_fields(read, headless.predict(read, self._run, report))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an experiment file that the window can open."""
@@ -212,6 +229,11 @@ def train(
     )
     loaded = _loaded(data)
     return Model(loaded, headless.train(loaded, settings, plain.report(progress)))
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """The current run of an experiment file. Its data set is not needed, and is not opened."""
+    return Model(*headless.current_run(Path(os.path.expanduser(plain.path_text("path", path)))))
 
 
 def load_weights(

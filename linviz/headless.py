@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from linviz.files.encodings import encode_cached
+from linviz.files.experiments.archive import load_experiment
 from linviz.files.experiments.experiment import DataCard, Experiment
 from linviz.files.library import Location, open_dataset
+from linviz.files.new_pictures import NewPictures, read_new_pictures
 from linviz.files.pretrained.weights import download_weights, has_weights
 from linviz.files.weights import open_weights
 from linviz.learn.base.errors import LinvizError, require_choice
@@ -20,9 +23,10 @@ from linviz.learn.data.split import SplitSettings, make_split
 from linviz.learn.evaluate.predictions import Knn, Predictions, Trained, final_state
 from linviz.learn.evaluate.scoreboard import Result, Scoreboard
 from linviz.learn.evaluate.scoring import Score
+from linviz.learn.evaluate.unlabelled import NewPredictions, by_model
 from linviz.learn.evaluate.validation import best_choice, check_knn, cross_validation_curve
 from linviz.learn.features.pretrained import Pretrained, QuickPretrained
-from linviz.learn.registry.representations import REPRESENTATIONS
+from linviz.learn.registry.representations import REPRESENTATIONS, kind_of
 from linviz.learn.runs.imported import WeightsReading, imported_run, try_readings
 from linviz.learn.runs.inputs import CHANNEL_ORDERS, INPUTS, has_colour_order
 from linviz.learn.runs.run import Run, finished_run
@@ -44,6 +48,10 @@ class Loaded:
         # These results hold only a test score. The rest is measured if they are saved.
         self._tested_knn: dict[Knn, Result] = {}
         self._tested_runs: WeakKeyDictionary[Run, Result] = WeakKeyDictionary()
+
+    @cached_property
+    def card(self) -> DataCard:
+        return DataCard.of(self.problem.dataset, self.location)
 
     def score(self, classifier: Knn | Trained, part: str, report: Report = silent) -> Score:
         return self.predictions(classifier, part, report).score
@@ -78,7 +86,7 @@ class Loaded:
             result = final_state(run).result(self.problem, 1, silent)
             results.append(replace(result, test=self._tested_runs[run].test))
         return Experiment(
-            DataCard.of(self.problem.dataset, self.location),
+            self.card,
             split=run.split,
             features=run.representation.name,
             settings=run.settings,
@@ -201,3 +209,43 @@ def cross_validate(
         for at, k in enumerate(curve.ks)
     }
     return {"results": list(results.values()), "best": results[best_choice(curves)]}
+
+
+def current_run(path: Path) -> tuple[DataCard, Run]:
+    """The run that an experiment has on show. Its data set is not opened."""
+    experiment = load_experiment(path)
+    if experiment.current_run is None:
+        remedy = "Choose one in the window" if experiment.runs else "Train a model"
+        raise LinvizError(f"{path.name} has no current run. {remedy}, and save it again.")
+    run = experiment.runs[experiment.current_run]
+    if run.outcome == "diverged":
+        raise LinvizError(
+            f"The current run of {path.name}, “{run.name}”, diverged, so its scores mean nothing. "
+            "Choose or train another, and save it again."
+        )
+    return experiment.data, run
+
+
+def read_pictures(path: Path, card: DataCard, run: Run, report: Report) -> NewPictures:
+    return read_new_pictures(path, card, run.representation.shape, stage(report, 0, 0.3))
+
+
+def predict(pictures: NewPictures, run: Run, report: Report) -> NewPredictions:
+    if kind_of(run.representation).needs_weights and not has_weights():
+        download_weights(report)
+    return by_model(final_state(run), pictures.vectors(run.representation, stage(report, 0.3, 1)))
+
+
+def prediction_fields(pictures: NewPictures, found: NewPredictions) -> dict[str, Any]:
+    """As `linviz predict --json` prints them."""
+    predictions = [
+        {
+            "file": name,
+            "predicted": found.name(row),
+            "confidence": float(found.confidence[row]),
+            "scores": found.scores[row].tolist(),
+        }
+        for row, name in enumerate(pictures.dataset.file_names)
+    ]
+    skipped = [asdict(skipped) for skipped in pictures.dataset.skipped]
+    return {"classes": list(found.classes), "predictions": predictions, "skipped": skipped}

@@ -20,6 +20,7 @@ _SUMMARIES = {
     "train": "train and score a linear classifier or a two-layer network",
     "cv": "choose k and the metric by cross-validation",
     "weights": "score weights that were trained elsewhere",
+    "predict": "classify new pictures with an experiment's current run",
     "review": "run your own loss or kNN code, with your rights, and judge it",
     "convert": "write a data set and its split as one npz file",
     "check": "test this installation in the real window",
@@ -99,6 +100,10 @@ def _command_parser(command: str) -> _Parser:
     elif command == "review":
         add("file", metavar="FILE.py", help="such as softmax.py or k_nearest_neighbor.py")
         add("--python", metavar="INTERPRETER", help="the Python to run it (default: linviz's own)")
+    elif command == "predict":
+        add("file", metavar="FILE.linviz", help="an experiment; its data set is not needed")
+        add("pictures", metavar="PICTURES", help="a folder, an archive or one picture")
+        add("--out", metavar="FILE.csv", help="write the predictions as a table")
     else:
         _add_data(parser)
     if command in ("knn", "train", "cv", "weights"):

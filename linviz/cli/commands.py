@@ -10,6 +10,7 @@ from typing import Any
 
 from linviz import headless
 from linviz.cli.interrupts import exit_on_interrupt
+from linviz.cli.predict import predict
 from linviz.cli.review import review
 from linviz.cli.streams import tell
 from linviz.files.experiments.archive import load_experiment, save_experiment
@@ -269,5 +270,6 @@ def window(options: Namespace) -> int:
 
 
 COMMANDS: dict[str, Callable[[Namespace, Report], Output]] = {
-    command.__name__: command for command in (info, knn, train, cv, weights, review, convert, check)
+    command.__name__: command
+    for command in (info, knn, train, cv, weights, predict, review, convert, check)
 }

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
@@ -10,12 +11,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from linviz.files.own_files import marked
-from linviz.files.safety import writing
+from linviz.files.library import Location
+from linviz.files.own_files import is_exported_csv, marked
+from linviz.files.safety import check_target, reading, writing
 from linviz.learn.base.arrays import Array, Bytes
+from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.dataset import PARTS, Dataset
 from linviz.learn.data.split import Split
 from linviz.learn.evaluate.predictions import Predictions
+from linviz.learn.evaluate.unlabelled import NewPredictions
 from linviz.learn.fast.search.neighbours import Neighbours
 from linviz.learn.registry.choices import METRICS
 from linviz.learn.runs.run import Run
@@ -83,6 +87,38 @@ def write_predictions(path: Path, dataset: Dataset, found: Predictions) -> None:
     )
     by_class = [f"score {name}" for name in dataset.classes]
     _write_csv(path, ("image", "file", "class", "predicted", "correct", "loss", *by_class), lines)
+
+
+def write_new_predictions(path: Path, names: Sequence[str], found: NewPredictions) -> None:
+    lines = (
+        (name, found.name(row), found.confidence[row], *found.scores[row])
+        for row, name in enumerate(names)
+    )
+    by_class = [f"score {name}" for name in found.classes]
+    _write_csv(path, ("file", "predicted", "confidence", *by_class), lines)
+
+
+def check_predictions_target(path: Path, data: Location, *inputs: Path) -> None:
+    """Refuse to replace an input, or a file among them, unless it is an earlier export.
+
+    The data set need not be open, so any file in its folder may be its table of labels.
+    """
+    check_target(path, None)
+    places = [
+        *inputs,
+        *filter(Path.is_absolute, map(Path, (data.where, data.reading.source.labels))),
+    ]
+    if data.where.lower().endswith(".csv"):  # Its other splits may lie beside it.
+        places.append(Path(data.where).parent)
+    target = Path(os.path.realpath(path))
+    if not target.exists() or not any(target.is_relative_to(os.path.realpath(p)) for p in places):
+        return
+    with reading(path), target.open("rb") as file:
+        if not is_exported_csv(file):
+            raise LinvizError(
+                f"Cannot write {path}: it is one of the files with the pictures or the data set. "
+                "Choose another name."
+            )
 
 
 def write_dataset(path: Path, dataset: Dataset, split: Split) -> None:

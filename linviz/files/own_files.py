@@ -17,6 +17,7 @@ _CSV_HEADER = re.compile(
     rb"step,batch_loss,penalty,train_accuracy,"
     rb"|rank,image,file,class,\w+_distance"
     rb"|image,file,class,predicted,correct,loss,score "
+    rb"|file,predicted,confidence,score "
 )
 _WEIGHTS_END = ["mean", "scale", "class_names", "image_shape", "features"]
 _CONVERTED = ["class_names", "x_train", "y_train", "x_val", "y_val", "x_test", "y_test"]

@@ -9,6 +9,7 @@ from linviz.files.library import Location
 from linviz.learn.base.arrays import Array, Shape
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Dataset
+from linviz.learn.data.picture_scale import Scale
 from linviz.learn.data.problem import Problem, make_problem
 from linviz.learn.data.roster import Roster
 from linviz.learn.data.split import Split, SplitSettings, make_split
@@ -32,11 +33,16 @@ class DataCard:
     shape: Shape
     roster: Roster | None = field(default=None, compare=False, repr=False)
     """None in format version 1, until the data has been read."""
+    scale: Scale | None = field(default=None, compare=False)
+    """How its pictures were stretched, which new pictures must be too."""
+    has_originals: bool = field(default=False, compare=False)
+    """Whether it is a set of picture files, from which pretrained features are made."""
 
     @classmethod
     def of(cls, dataset: Dataset, location: Location) -> "DataCard":
         facts = dataset.fingerprint, dataset.name, dataset.classes, dataset.shape
-        return cls(location, *facts, Roster.of(dataset))
+        has_originals = dataset.originals is not None
+        return cls(location, *facts, Roster.of(dataset), dataset.reading.scale, has_originals)
 
     def split(self, dataset: Dataset, settings: SplitSettings) -> Split:
         if self.roster is None:

@@ -14,6 +14,7 @@ from linviz.files.safety import BadFileError
 from linviz.learn.base.arrays import Array
 from linviz.learn.base.errors import require_choice
 from linviz.learn.data.carry_over import UNUSED, parts_of, split_of
+from linviz.learn.data.picture_scale import Depth, Scale
 from linviz.learn.data.reading import ROLES, RULES, LabelSource, Reading
 from linviz.learn.data.roster import KeptSplit, Roster
 from linviz.learn.data.split import SplitSettings
@@ -41,6 +42,8 @@ def experiment_facts(experiment: Experiment) -> Facts:
             "name": data.name,
             "classes": data.classes,
             "shape": data.shape,
+            "scale": asdict(data.scale) if data.scale else None,
+            "has_originals": data.has_originals,
             "kept_splits": [asdict(kept.asked) for kept in roster.kept_splits] if roster else [],
         },
         "split": asdict(experiment.split),
@@ -146,7 +149,16 @@ def data_card(facts: Facts, arrays: Arrays = lambda name: None) -> DataCard:
         classes,
         fields.image_shape(facts),
         _roster(facts, arrays, len(classes)),
+        _scale(facts.get("scale")),
+        fields.flag({"has_originals": False} | facts, "has_originals"),
     )
+
+
+def _scale(facts: Facts | None) -> Scale | None:
+    if facts is None:
+        return None
+    depth = Depth(fields.whole(facts, "depth", 0, max(Depth)))
+    return Scale(depth, fields.whole(facts, "white", 1, 65_535))
 
 
 def _reading(facts: Facts | None) -> Reading:

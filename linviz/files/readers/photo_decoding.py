@@ -168,6 +168,14 @@ class _Decoder:
         return [self._skipped.get(row, digest) for row, digest in enumerate(self._hashes)]
 
 
+def hash_with_scale(digest: bytes, scale: Scale | None) -> bytes:
+    """The hash's end names the scale, so that a set's fingerprint changes with its pixels.
+
+    A roster knows a file by the start of its hash.
+    """
+    return digest if scale is None else digest[:-2] + scale.white.to_bytes(2)
+
+
 def decode_set(photos: list[FileEntry], options: ReadOptions, report: Report) -> DecodedSet:
     """Scale the pictures to `options.side`. Without one, small pictures of equal size keep it."""
     side = options.side or limits.DEFAULT_SIDE
@@ -184,8 +192,5 @@ def decode_set(photos: list[FileEntry], options: ReadOptions, report: Report) ->
     if scale is None:
         return DecodedSet(found.images, decoder.finish())
     images = decoder.decode(shape, scale).images
-    # The hashes' ends name the scale, so that the set's fingerprint changes with its pixels.
-    # A roster knows a file by the start of its hash.
-    end = scale.white.to_bytes(2)
-    outcomes = [o[:-2] + end if isinstance(o, bytes) else o for o in decoder.finish()]
+    outcomes = [hash_with_scale(o, scale) if isinstance(o, bytes) else o for o in decoder.finish()]
     return DecodedSet(images, outcomes, scale)
