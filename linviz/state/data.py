@@ -48,9 +48,9 @@ class DataState(QObject):
             self.split_changed.emit()
         self.changed.emit()
 
-    def use(self, problem: Problem, split: SplitSettings, features: str) -> None:
+    def use(self, card: DataCard, problem: Problem, split: SplitSettings) -> None:
         """Change to another split or other features of the same data set."""
-        self.open(self.card, problem, split, features)
+        self.open(card, problem, split, problem.representation.name)
         self.edited.emit()
 
 

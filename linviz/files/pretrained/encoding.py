@@ -16,6 +16,8 @@ from linviz.learn.features.pretrained import Pretrained
 
 
 def time_left(seconds: float) -> str:
+    if seconds >= 2 * 3600:
+        return f"{seconds / 3600:.0f} hours"
     return (
         f"{seconds / 60:.0f} minutes"
         if seconds >= 90

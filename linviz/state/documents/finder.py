@@ -17,6 +17,8 @@ from linviz.files.experiments.experiment import (
 from linviz.files.experiments.first_rules import read_for, with_rules_of
 from linviz.files.experiments.follow import at_other_size, follow, is_same_set
 from linviz.files.library import Location, open_dataset
+from linviz.files.pretrained.estimate import DETAILS, FEW, is_ready
+from linviz.files.pretrained.weights import load_network
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Dataset
@@ -136,6 +138,12 @@ class Finder:
         work = replace(work, experiment=followed.experiment, changes=followed.changes)
         if not work.copied_from:
             self._stored.absorb_other_windows(work, dataset, card)
+        if obstacle := _obstacle(followed.dataset, work.experiment):
+            self._warnings.append(
+                f"This work uses pretrained features, but {obstacle}, so it has opened on pixels. "
+                "Its runs are kept. Choose Pretrained in the toolbar to go back."
+            )
+            work.experiment = replace(work.experiment, features="pixels")
         problem = problem_for(followed.dataset, work.experiment, self._report)
         return replace(work, data=(dataset, card), problem=problem, warnings=self._warnings)
 
@@ -200,6 +208,19 @@ class Finder:
         if self._current and self._current.experiment.data.location.where == where:
             return at_other_size(self._current.experiment, card)
         return Experiment(card)
+
+
+def _obstacle(dataset: Dataset, experiment: Experiment) -> str:
+    """Why pretrained features cannot be had at once. Opening never starts a long encoding."""
+    if experiment.features not in DETAILS:
+        return ""
+    try:
+        load_network()
+    except LinvizError:
+        return "the network's weights are missing or damaged"
+    split = experiment.data.split(dataset, experiment.split)
+    ready = is_ready(experiment.features, dataset, split, but_for=FEW)
+    return "" if ready else "its images have to be encoded first"
 
 
 def _identical(one: DataCard, other: DataCard) -> bool:

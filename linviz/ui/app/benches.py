@@ -12,6 +12,7 @@ class Benches(QStackedWidget):
     export_wanted = Signal(object)
     """The export button of this pane was pressed, on either workbench."""
     file_wanted = Signal(str)
+    wait_ahead = Signal()
     tour_started = Signal()
     layout_reset = Signal()
 
@@ -50,6 +51,7 @@ class Benches(QStackedWidget):
     def _show(self, bench: Workbench) -> None:
         bench.export_wanted.connect(self.export_wanted)
         bench.file_wanted.connect(self.file_wanted)
+        bench.session.requests.wait_ahead.connect(self.wait_ahead)
         self.undo.addStack(bench.undo)
         self.undo.setActiveStack(bench.undo)
         self.setCurrentIndex(self.addWidget(bench))

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from linviz.files.library import Location
 from linviz.files.remote.catalogue import BUNDLED, REMOTES
-from linviz.learn.registry.representations import REPRESENTATIONS
+from linviz.learn.features.pretrained import Pretrained, QuickPretrained
+from linviz.learn.registry.representations import REPRESENTATIONS, RepresentationKind
 from linviz.state.session import Session
 from linviz.state.trainer import FULL_SPEED
 from linviz.ui.widgets import theme
@@ -24,6 +25,12 @@ WORKSPACES = {
 BROWSE = "…"
 
 
+def _kinds(chosen: str) -> dict[str, RepresentationKind]:
+    """Pretrained features have one entry. Their dialog chooses the detail."""
+    other = Pretrained if chosen == QuickPretrained.name else QuickPretrained
+    return {name: kind for name, kind in REPRESENTATIONS.items() if kind.make is not other}
+
+
 class Toolbar(QFrame):
     data_wanted = Signal(str)
     """A name from the catalogue, or BROWSE."""
@@ -35,7 +42,7 @@ class Toolbar(QFrame):
         tip = "The images to work on. A set that must be downloaded shows its size."
         self.data = Choice("Data set", tip, self._pick, 160)
         tip = "What an image becomes before either classifier sees it."
-        tip += "".join(f"\n{kind.title}: {kind.tooltip}" for kind in REPRESENTATIONS.values())
+        tip += "".join(f"\n{kind.title}: {kind.tooltip}" for kind in _kinds("").values())
         self.features = Choice("Features", tip, session.requests.change_features, 136)
         self.features.setObjectName("tour:features")
         self.tabs = Segments(WORKSPACES, show_workspace, "tab")
@@ -99,8 +106,8 @@ class Toolbar(QFrame):
 
     def _show_data(self) -> None:
         data, options = self._session.data, {BUNDLED: BUNDLED}
-        titles = {name: kind.title for name, kind in REPRESENTATIONS.items()}
-        self.features.offer(titles, self._session.requests.features)
+        chosen = self._session.requests.features
+        self.features.offer({name: kind.title for name, kind in _kinds(chosen).items()}, chosen)
         if data.loading.busy and data.card:
             return
         for name, remote in REMOTES.items():

@@ -18,6 +18,7 @@ from linviz.ui.app.dialogs import FilePicker
 from linviz.ui.app.exporting import Exporter
 from linviz.ui.app.notices import Offer
 from linviz.ui.app.opening import Opener
+from linviz.ui.app.pretrained_dialog import PretrainedDialog
 from linviz.ui.app.workbench import Workbench
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.overrides import guarded
@@ -46,6 +47,7 @@ class Window(QMainWindow):
         self._build_menus()
         self.benches.export_wanted.connect(self.exporter.offer)
         self.benches.file_wanted.connect(self._choose_for_review)
+        self.benches.wait_ahead.connect(self._ask_before_encoding)
         self.benches.tour_started.connect(self._dismiss_welcome)
         self.benches.layout_reset.connect(self._reset_size)
         self.own.toolbar.data_wanted.connect(self.opener.pick)
@@ -79,6 +81,10 @@ class Window(QMainWindow):
 
     def _choose_for_review(self, kind: str) -> None:
         choose_for_review(self.picker, self.bench.session, kind)
+
+    def _ask_before_encoding(self) -> None:
+        sessions = self.session, self.bench.session
+        PretrainedDialog(self, next(s for s in sessions if s.requests.slow), self.picker)
 
     def _reset_size(self) -> None:
         if not (self.isMaximized() or self.isFullScreen()):
