@@ -82,6 +82,6 @@ def open_dataset(location: Location, report: Report = silent) -> Dataset:
         return _open_remote(location.where, location.side, report)
     path = Path(location.where) if location.is_path else resource("data", f"{BUNDLED}.npz")
     dataset = read_or_recall(path, location.side, report, location.reading)
-    if not (dataset.file_names and dataset.file_hashes):
+    if not dataset.file_hashes:
         return dataset
     return replace(dataset, originals=OriginalFiles(path, location.reading, dataset))

@@ -45,7 +45,7 @@ class PictureFiles:
         self.entries, self._archive = entries, archive
         weakref.finalize(self, open_archive.close)
 
-    def read(self, index: int) -> bytes:
+    def read(self, index: int, report: Report = silent) -> bytes:
         with reading(self.entries[index]):
             return self.entries[index].read()
 

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.learn.base.arrays import Floats, Ints
+from linviz.learn.data.mixing import mixed
 from linviz.state.data import DataState
 from linviz.state.predictions import LivePredictions
 from linviz.state.scoreboard import ScoreboardState
@@ -125,11 +126,17 @@ class BrowserState(QObject):
         if problem is None or self.sealed or (self.view != "all" and found is None):
             rows = self.rows[:0]
         elif self.view == "all" or found is None:
-            rows = self.pick.rows if self.pick else problem.split.part(self.part)
+            rows = (
+                self.pick.rows
+                if self.pick
+                else mixed(problem.split.part(self.part), problem.labels)
+            )
         else:
-            order = np.arange(len(found.rows))
+            order: Ints
             if self.view in ("loss", "worst") and found.losses is not None:
                 order = np.argsort(-found.losses, kind="stable")
+            else:
+                order = mixed(np.arange(len(found.rows)), found.labels)
             if self.view != "loss":
                 order = order[(found.predicted != found.labels)[order]]
             rows = found.rows[order]

@@ -18,6 +18,7 @@ from linviz.state.data import DataState
 from linviz.state.explain import ExplainState
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.my_code import MyCode
+from linviz.state.photos import PhotosState
 from linviz.state.plane import PlaneState
 from linviz.state.predictions import LivePredictions
 from linviz.state.query import QueryState
@@ -43,6 +44,7 @@ class Session(QObject):
         super().__init__(parent)
         self.data = data = DataState(self)
         self.scoreboard = board = ScoreboardState(self, data)
+        self.photos = PhotosState(self, data)
         self.query = query = QueryState(self, data, board)
         self.training = training = TrainingState(self, data, board)
         self.query_scores = QueryScores(self, query, training)

@@ -131,6 +131,19 @@ def _rows(file: FileEntry, image: str, label: str) -> Iterator[tuple[FileEntry |
                 yield data and FileEntry(segments, len(data), partial(io.BytesIO, data)), value
 
 
+def pictures(
+    listing: FileListing, recognized: list[FileEntry]
+) -> Iterator[tuple[FileEntry, bytes]]:
+    """Every picture file of the set, after the shard that holds it."""
+    shards, _ = _one_set(listing, recognized)
+    for _, file in shards:
+        with reading(file):
+            columns = _columns(file)
+            for label in list(columns.labels)[:1]:  # A shard without labels is no part of the set.
+                rows = _rows(file, columns.image, label)
+                yield from ((file, picture.read()) for picture, _ in rows if picture)
+
+
 def _read(
     listing: FileListing, recognized: list[FileEntry], options: ReadOptions, report: Report
 ) -> Contents:

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from linviz.learn.base.arrays import Bytes, Ints, Shape
+from linviz.learn.base.work import Report, silent
 from linviz.learn.data.reading import ReadingReport
 
 PARTS = ("train", "validation", "test")
@@ -25,8 +26,8 @@ class Skipped:
 class Originals(Protocol):
     """The files from which the images were scaled down. Any thread may call it."""
 
-    def read(self, index: int) -> bytes:
-        """Raises `LinvizError` if the file is gone or has changed."""
+    def read(self, index: int, report: Report = silent) -> bytes:
+        """Raises `LinvizError` if the file is gone or has changed. The first call may be slow."""
 
     def path(self, index: int) -> str:
         """The file on the disk, or the archive that holds it."""

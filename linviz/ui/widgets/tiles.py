@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from linviz.learn.base.arrays import Bytes
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.cells import Cells
+from linviz.ui.widgets.overrides import guarded
 
 _GAP = 3
 _LINE = 16
@@ -25,13 +26,31 @@ class Tile:
     """The length of a bar under the caption, from 0 to 1."""
     strong: bool = False
     tip: str = ""
+    sharp: Callable[[int], Bytes | None] | None = None
+    """Given a width in the screen's pixels, a sharper copy of the picture, if there is one."""
+
+
+def paint_photo(painter: QPainter, area: QRectF, pixels: Bytes, smooth: bool) -> QRectF:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    taken = paint.picture(painter, area, pixels)
+    painter.restore()
+    return taken
+
+
+def paint_picture(painter: QPainter, area: QRectF, tile: Tile) -> QRectF:
+    """The sharpest copy at hand. One that has to be enlarged a lot shows its pixels as squares."""
+    width = round(area.width() * painter.device().devicePixelRatioF())
+    if tile.sharp is None or (pixels := tile.sharp(width)) is None:
+        return paint.picture(painter, area, tile.picture)
+    return paint_photo(painter, area, pixels, 2 * pixels.shape[1] > width)
 
 
 def paint_tile(painter: QPainter, area: QRectF, tile: Tile, lines: int) -> None:
     """The picture, and under it up to two lines of text."""
     side, line = area.width(), (area.height() - area.width()) / max(1, lines)
     size = 12 * line / theme.px(_LINE)
-    paint.picture(painter, QRectF(area.x(), area.y(), side, side), tile.picture)
+    paint_picture(painter, QRectF(area.x(), area.y(), side, side), tile)
     below = QRectF(area.x() - 2, area.y() + side + 2, side + 4, line)
     if tile.tone and tile.share is None:
         painter.fillRect(QRectF(area.x(), below.y() - 5, side, 3), theme.colour(tile.tone))
@@ -46,13 +65,19 @@ def paint_tile(painter: QPainter, area: QRectF, tile: Tile, lines: int) -> None:
         paint.text(painter, below, tile.detail, tone, size=size - 1, bold=tile.strong)
 
 
+@guarded
 class Tiles(Cells):
     """Tiles are as large as possible with all in view. Below `least` pixels, the grid scrolls."""
+
+    opened = Signal(int)
+    """Space on a tile, if `opens`. Enter still chooses it."""
+    double_clicked = Signal()
+    """On a tile, which the first click has chosen."""
 
     def __init__(self, name: str, tip: str, least: int = 50) -> None:
         super().__init__(name, tip)
         self.least, self.lines = least, 2
-        self.centred = True
+        self.centred, self.opens = True, False
         self.tile: Callable[[int], Tile] = [].__getitem__
 
     def show_tiles(self, count: int, tile: Callable[[int], Tile], message: str = "") -> None:
@@ -86,6 +111,16 @@ class Tiles(Cells):
     def cell_tip(self, index: int) -> str:
         return self.tile(index).tip
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.index_at(event.position()) >= 0:
+            self.double_clicked.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (self.opens and event.key() == Qt.Key.Key_Space):
+            super().keyPressEvent(event)
+        elif 0 <= self.current < self.count and not event.isAutoRepeat():
+            self.opened.emit(self.current)
+
 
 class Thumbnails(Tiles):
     """Any number of pictures at a chosen size. A misclassified one shows its predicted class."""
@@ -104,7 +139,7 @@ class Thumbnails(Tiles):
         if tile.strong:
             paint.box(painter, area, "fill")
         frame = QRectF(area.x() + _GAP, area.y() + _GAP, side, side)
-        paint.picture(painter, frame, tile.picture)
+        paint_picture(painter, frame, tile)
         if area.height() > area.width():
             below = QRectF(area.x() + 1, frame.bottom(), area.width() - 2, theme.px(16))
             paint.text(

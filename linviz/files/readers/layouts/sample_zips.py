@@ -22,15 +22,25 @@ def are_samples(entries: list[FileEntry]) -> bool:
     return named > 1 and len({entry.segments[:-1] for entry in entries if is_picture(entry)}) < 2
 
 
+def hold_the_pictures(listing: FileListing) -> bool:
+    return are_samples(listing.entries) or not any(map(is_picture, listing.entries))
+
+
+def members(entry: FileEntry, stack: ExitStack) -> list[FileEntry]:
+    """A zip's files, as if a folder stood in its place."""
+    folder = (*entry.segments[:-1], _ENDING.sub("", entry.segments[-1]))
+    with reading(entry):
+        return [
+            replace(own, segments=(*folder, *own.segments)) for own in zip_members(entry, stack)
+        ]
+
+
 def unpacked(listing: FileListing, stack: ExitStack) -> FileListing:
     """The listing with a folder in place of each zip, if the zips are what holds the pictures."""
-    if any(map(is_picture, listing.entries)) and not are_samples(listing.entries):
+    if not hold_the_pictures(listing):
         return listing
     entries = [entry for entry in listing.entries if not is_zip(entry)]
     for entry in filter(is_zip, listing.entries):
-        folder = (*entry.segments[:-1], _ENDING.sub("", entry.segments[-1]))
-        with reading(entry):
-            members = zip_members(entry, stack)
-        entries += [replace(member, segments=(*folder, *member.segments)) for member in members]
+        entries += members(entry, stack)
         limits.check_amount(len(entries), 0)
     return replace(listing, entries=sorted(entries, key=lambda entry: entry.segments))

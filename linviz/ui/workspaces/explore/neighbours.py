@@ -1,11 +1,14 @@
 """The selected image and its nearest training images, and sliders that change the image."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from linviz.learn.data.changes import Changes
 from linviz.learn.registry.choices import MAX_K
 from linviz.learn.registry.representations import kind_of
+from linviz.state.photos import photo_of
 from linviz.state.query import Answer
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
@@ -21,9 +24,11 @@ from linviz.ui.widgets.controls import (
 from linviz.ui.widgets.layouts import Flow, column, group, row
 from linviz.ui.widgets.tiles import Tile, Tiles
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.viewer import Viewer
 from linviz.ui.workspaces.common.votes import VoteBar
 from linviz.ui.workspaces.common.wording import K_TIP, METRIC_OPTIONS, count_of, no_data
 from linviz.ui.workspaces.explore.difference import DifferenceCard
+from linviz.ui.workspaces.explore.query_photo import query_photo, query_tile
 from linviz.ui.workspaces.explore.query_view import QueryView
 
 _CHANGES = {
@@ -49,9 +54,15 @@ class NeighboursPane(Pane):
         self._k_text = Caption(width=48, right=True)
         self.query = QueryView()
         self.query.setObjectName("tour:query")
-        tip = "Point at a neighbour to see where it differs. Click it to make it the query."
+        tip = (
+            "Point at a neighbour to see where it differs. A click or Enter makes it the query. "
+            "A double click or Space opens it large."
+        )
         self.tiles = Tiles("Neighbours", tip)
-        self.tiles.centred = False
+        self.tiles.centred, self.tiles.opens = False, True
+        self.tiles.opened.connect(self._open_neighbour)
+        self.tiles.double_clicked.connect(self._open_query)
+        self.query.opened.connect(self._open_query)
         self.tiles.chosen.connect(self._choose)
         self.tiles.pointed.connect(self._show_difference)
         self.votes, self.card = VoteBar(), DifferenceCard(self)
@@ -74,6 +85,7 @@ class NeighboursPane(Pane):
             Flow(*changes, self.mirror, self.undo, gap=10),
         )
         self.watch(state.changed, state.answered, session.data.changed)
+        session.photos.changed.connect(self._show_photos)
 
     def _slider(self, key: str) -> Slider:
         return Slider(*_CHANGES[key], lambda value: self._state.change(**{key: value}))
@@ -93,7 +105,7 @@ class NeighboursPane(Pane):
         self.undo.setEnabled(bool(state.changes))
         if answer is None:
             self.subtitle.say("")
-            self.query.show_tile(Tile(state.query.image, "Query") if state.query else None)
+            self._show_query()
             self.votes.show_vote(None, (), None)
             self.tiles.show_cells(0, "Searching…" if problem else no_data(self.session))
         elif (answer, state.k, theme.px(100)) != self._drawn:  # Tiles are slow to redraw.
@@ -101,11 +113,36 @@ class NeighboursPane(Pane):
         self._drawn = answer, state.k, theme.px(100)
         self._show_difference(self._pointed)
 
+    def _show_query(self) -> None:
+        query = self._answer.query if self._answer else self._state.query
+        if query is None:
+            self.query.show_tile(None)
+            return
+        known = query.subject.label
+        name = query.subject.name if known is None else query.problem.classes[known]
+        self.query.show_tile(
+            query_tile(self.session.photos, query, query.changes, f"Query: {name}")
+        )
+
+    def _show_photos(self) -> None:
+        self._show_query()
+        self.tiles.viewport().update()
+        self.card.update()
+
+    def _open_query(self) -> None:
+        if query := self._state.query:
+            Viewer(self, self.session, query_photo(query))
+
+    def _open_neighbour(self, at: int) -> None:
+        if self._answer and self._answer.query.problem is self.session.data.problem:
+            query, index = self._answer.query, self._neighbour(at)
+            photo = query_photo(query) if index is None else photo_of(query.problem.dataset, index)
+            Viewer(self, self.session, photo)
+
     def _show(self, answer: Answer) -> None:
         query, k = answer.query, min(self._state.k, answer.largest_k)
         subject, classes = query.subject, query.problem.classes
-        name = subject.name if subject.label is None else classes[subject.label]
-        self.query.show_tile(Tile(query.image, f"Query: {name}"))
+        self._show_query()
         self.votes.show_vote(answer.vote(k), classes, subject.label)
         count = min(k, len(answer.distances))
         self.tiles.show_tiles(count + bool(query.changes), self._tile, "There is no other image.")
@@ -129,11 +166,14 @@ class NeighboursPane(Pane):
         style = ",.0f" if answer.metric == "l1" else ",.1f"
         if index is None:
             distance = format(answer.to_unchanged, style)
-            return Tile(query.subject.original, "unchanged", distance, "accent", strong=True)
+            tile = query_tile(self.session.photos, query, Changes(), "unchanged")
+            return replace(tile, detail=distance, tone="accent", strong=True)
         dataset, true = query.problem.dataset, query.subject.label
         tone = "" if true is None else "good" if dataset.labels[index] == true else "bad"
         distance = format(answer.distances[at - bool(query.changes)], style)
-        return Tile(dataset.images[index], dataset.classes[dataset.labels[index]], distance, tone)
+        name = dataset.classes[dataset.labels[index]]
+        sharp = partial(self.session.photos.sharp, dataset, index)
+        return Tile(dataset.images[index], name, distance, tone, sharp=sharp)
 
     def _choose(self, at: int) -> None:
         if self._answer and self._answer.query.problem is self.session.data.problem:
@@ -153,9 +193,12 @@ class NeighboursPane(Pane):
         name = (
             "unchanged" if index is None else f"{tile.caption}, {problem.dataset.describe(index)}"
         )
+        query = query_tile(self.session.photos, answer.query, answer.query.changes, "query")
+        compared = [query, Tile(tile.picture, name, sharp=tile.sharp)]
+        if not self.session.photos.input_side:  # The small images are what the map explains.
+            compared = [replace(own, sharp=None) for own in compared]
         tiles = [
-            Tile(answer.query.image, "query"),
-            Tile(tile.picture, name),
+            *compared,
             Tile(answer.difference(other), f"difference by {kind_of(problem.representation).unit}"),
         ]
         formula = f"{_SUMS[answer.metric]} = {tile.detail}"

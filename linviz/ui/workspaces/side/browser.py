@@ -1,15 +1,19 @@
 """The images of a split, as thumbnails."""
 
+from functools import partial
+
 import numpy as np
 
 from linviz.state.browser import VIEWS
+from linviz.state.photos import photo_of
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
-from linviz.ui.widgets.controls import Choice, Segments, Slider, button, label
+from linviz.ui.widgets.controls import Choice, Segments, Slider, button, checkbox, label
 from linviz.ui.widgets.layouts import Flow, row
 from linviz.ui.widgets.tiles import Thumbnails, Tile
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.viewer import Viewer
 from linviz.ui.workspaces.common.wording import no_data
 
 _PARTS = {
@@ -39,7 +43,13 @@ class BrowserPane(Pane):
         self.views = Choice("Order", tip, state.show_view, 96)
         for choice in (self.classes, self.views):
             choice.setSizePolicy(self.subtitle.sizePolicy())
-        self.grid = Thumbnails("Images", "Click an image, or use the arrow keys, to select it.")
+        tip = "A click or the arrow keys select an image. A double click or Space opens it large."
+        self.grid = Thumbnails("Images", tip)
+        self.grid.opens = True
+        self.grid.opened.connect(self._open)
+        self.grid.double_clicked.connect(lambda: self._open(self.grid.current))
+        tip = "Show the images cropped and scaled down, as the features are computed from them."
+        self.as_input = checkbox("What the classifier sees", tip, session.photos.show_input)
         self.grid.setObjectName("tour:images")
         self.grid.chosen.connect(lambda at: session.query.select(int(self._rows[at])))
         self.unseal = button("Open the test images", _SEALED, state.open_test)
@@ -58,11 +68,24 @@ class BrowserPane(Pane):
             self.unseal,
             self.unpick,
             JobBar(state.predictions.job),
+            self.as_input,
             row(label("Zoom", "muted"), (self.zoom, 1)),
         )
         self.watch(state.changed, session.scoreboard.changed)
         session.query.changed.connect(self._follow_selection)
         self.watch(state.predictions.job.changed, session.training.runs_changed)
+        session.photos.changed.connect(self._show_photos)
+        self._show_photos()
+
+    def _show_photos(self) -> None:
+        self.as_input.setVisible(self.session.photos.has_detail)
+        self.as_input.setChecked(self.session.photos.shows_input)
+        self.grid.viewport().update()
+
+    def _open(self, at: int) -> None:
+        problem = self._problem
+        if problem and problem is self.session.data.problem and 0 <= at < len(self._rows):
+            Viewer(self, self.session, photo_of(problem.dataset, int(self._rows[at])))
 
     def refresh(self) -> None:
         state, data = self._state, self.session.data
@@ -131,7 +154,8 @@ class BrowserPane(Pane):
         if (activity := self._state.activity(index)) is not None:
             tip += f"\nThe unit's activity: {activity:.3g}"
         strong, guess = index == self._selected, "" if self._state.view == "all" else guess
-        return Tile(dataset.images[index], name, guess, tone, strong=strong, tip=tip)
+        sharp = partial(self.session.photos.sharp, dataset, index)
+        return Tile(dataset.images[index], name, guess, tone, strong=strong, tip=tip, sharp=sharp)
 
     def _zoom(self, size: int) -> None:
         shown = self.grid.visible()
