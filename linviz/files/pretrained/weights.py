@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -9,8 +10,10 @@ from linviz.files.places import cache_folder
 from linviz.files.remote.checksum import matches
 from linviz.files.safety import make_folder, reading, writing
 from linviz.files.weights.safetensors import read_safetensors
+from linviz.learn.base.arrays import Bytes, Floats
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
+from linviz.learn.fast.transformer import Transformer
 from linviz.learn.features.dinov2 import Dinov2
 
 SIZE = 88_249_960
@@ -21,6 +24,15 @@ ADDRESSES = tuple(
     f"https://huggingface.co/facebook/dinov2-small/resolve/{revision}/model.safetensors"
     for revision in (_REVISION, "main")
 )
+
+
+class _TunedDinov2(Dinov2):
+    def __init__(self, weights: Mapping[str, Floats]) -> None:
+        super().__init__(weights)
+        self._transformer = Transformer(weights, self.blocks)
+
+    def class_token(self, image: Bytes, side: int) -> Floats:
+        return self._transformer.class_token(self.embed(image, side))
 
 
 def weights_path() -> Path:
@@ -66,4 +78,4 @@ def _check(file: Path) -> None:
 def _load(path: Path) -> Dinov2:
     _check(path)
     with reading(path):
-        return Dinov2(read_safetensors(path.read_bytes()))
+        return _TunedDinov2(read_safetensors(path.read_bytes()))

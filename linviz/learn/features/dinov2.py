@@ -19,23 +19,33 @@ _MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.
 """Of ImageNet's red, green and blue, from 0 to 1."""
 
 
-def _cubic_weights(new: int, old: int, a: float, antialias: bool) -> Floats:
-    """New × old: how much each old sample counts towards each new one."""
-    width = max(1.0, old / new) if antialias else 1.0
-    centres = (np.arange(new) + 0.5) * old / new - 0.5
-    taps = np.floor(centres)[:, None] + np.arange(-math.ceil(2 * width), math.ceil(2 * width) + 2)
-    d = np.abs(taps - centres[:, None]) / width
-    kernel = np.where(d < 1, ((a + 2) * d - (a + 3)) * d * d + 1, (((d - 5) * d + 8) * d - 4) * a)
-    weights = np.zeros((new, old))
-    places = np.arange(new)[:, None], np.clip(taps, 0, old - 1).astype(int)
-    np.add.at(weights, places, kernel * (d < 2))
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+def _cubic(distance: Floats, a: float) -> Floats:
+    """How much a sample counts at some distance, in bicubic scaling."""
+    d = np.minimum(np.abs(distance), 2)
+    return np.where(d < 1, ((a + 2) * d - (a + 3)) * d * d + 1, (((d - 5) * d + 8) * d - 4) * a)
 
 
-def resize(grid: Floats, side: int, a: float, antialias: bool) -> Floats:
-    """Bicubic scaling of rows × columns × values. Pillow's `a` is −0.5, and PyTorch's −0.75."""
-    down, across = (_cubic_weights(side, old, a, antialias) for old in grid.shape[:2])
-    return across @ np.tensordot(down, grid, 1)
+def _centres(new: int, old: int) -> Floats:
+    """A column of the new samples' places among the old."""
+    return (np.arange(new)[:, None] + 0.5) * old / new - 0.5
+
+
+def scale_image(image: Bytes, side: int) -> Floats:
+    """As Pillow does it, down to rounding after each direction, which the network notices."""
+    pixels = image.astype(np.float32)
+    for old in (image.shape[1], image.shape[0]):
+        weights = _cubic((np.arange(old) - _centres(side, old)) / max(1, old / side), -0.5)
+        weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+        pixels = np.clip(np.floor(np.tensordot(weights, pixels, (1, 1)) + 0.5), 0, 255)
+    return pixels
+
+
+def _scale_positions(grid: Floats, side: int) -> Floats:
+    """As PyTorch does it: with another cubic, no smoothing, and the border repeated."""
+    taps = np.arange(-2, len(grid) + 2)
+    repeated = np.eye(len(grid))[np.clip(taps, 0, len(grid) - 1)]
+    weights = (_cubic(taps - _centres(side, len(grid)), -0.75) @ repeated).astype(np.float32)
+    return weights @ np.tensordot(weights, grid, 1)
 
 
 def _gelu(x: Floats) -> Floats:
@@ -72,15 +82,14 @@ class Dinov2:
     def embed(self, image: Bytes, side: int) -> Floats:
         """The class token and a token for each patch, each with its position added."""
         w, count = self.weights, side // PATCH
-        pixels = np.clip(resize(image.astype(np.float32), side, -0.5, antialias=True), 0, 255)
-        x = (pixels / 255 - _MEAN) / _DEVIATION
+        x = (scale_image(image, side) / 255 - _MEAN) / _DEVIATION
         patches = x.reshape(count, PATCH, count, PATCH, 3).transpose(0, 2, 4, 1, 3)
         tokens = self._linear(
             "embeddings.patch_embeddings.projection", patches.reshape(count**2, -1)
         )
         positions = w["embeddings.position_embeddings"][0]
         learned = math.isqrt(len(positions) - 1)
-        grid = resize(positions[1:].reshape(learned, learned, -1), count, -0.75, antialias=False)
+        grid = _scale_positions(positions[1:].reshape(learned, learned, -1), count)
         first = w["embeddings.cls_token"][0] + positions[:1]
         return np.vstack([first, tokens + grid.reshape(count**2, -1)])
 
