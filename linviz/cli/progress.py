@@ -1,9 +1,10 @@
-"""A progress line on stderr, if that is a terminal."""
+"""A progress line on stderr, if that is a terminal. A download's notice goes to any stderr."""
 
 import sys
 from typing import Self
 
-from linviz.cli.streams import write_stderr
+from linviz.cli.streams import tell, write_stderr
+from linviz.files.pretrained.weights import DOWNLOAD_NOTICE
 
 
 class TerminalProgress:
@@ -12,7 +13,11 @@ class TerminalProgress:
         self._wanted = sys.stderr.isatty()
 
     def __call__(self, fraction: float, text: str) -> None:
-        self._show(f"{fraction:4.0%} {text}"[:78])
+        if text == DOWNLOAD_NOTICE:
+            self._show("")
+            tell(text)
+        else:
+            self._show(f"{fraction:4.0%} {text}"[:78])
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,6 @@
 """Speed and memory on real CIFAR-10. Each part runs in a process of its own.
 
-python3 tasks.py bench [search] [softmax] [network] [window] [documents] [limits] [folder]
+python3 tasks.py bench [PART ...], with the parts below or, by default, all of them.
 """
 
 import os
@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 
-PARTS = ("search", "softmax", "network", "window", "documents", "limits", "folder")
+PARTS = ("search", "softmax", "network", "window", "documents", "limits", "folder", "pretrained")
 
 if not os.environ.get("LINVIZ_CIFAR10"):
     sys.exit("Set LINVIZ_CIFAR10 to a CIFAR-10 folder or archive.")

@@ -24,6 +24,7 @@ ADDRESSES = tuple(
     f"https://huggingface.co/facebook/dinov2-small/resolve/{revision}/model.safetensors"
     for revision in (_REVISION, "main")
 )
+DOWNLOAD_NOTICE = f"Downloading DINOv2-small from Hugging Face, once only: {SIZE / 1e6:.0f} MB."
 
 
 class _TunedDinov2(Dinov2):
@@ -47,12 +48,13 @@ def has_weights() -> bool:
 def download_weights(report: Report) -> None:
     from linviz.files.remote.fetch import fetch_file
 
+    report(0.0, DOWNLOAD_NOTICE)
     fetch_file(ADDRESSES, SIZE, SHA256, weights_path(), report)
 
 
 def install_weights(file: Path) -> None:
     """Take a copy that the user has fetched by hand."""
-    _check(file)
+    _check(file, "Choose another file.")
     make_folder(weights_path().parent)
     with reading(file), file.open("rb") as source, writing(weights_path()) as target:
         shutil.copyfileobj(source, target)
@@ -67,15 +69,15 @@ def load_network() -> Dinov2:
     return _load(weights_path())
 
 
-def _check(file: Path) -> None:
+def _check(file: Path, remedy: str) -> None:
     if not matches(file, SIZE, SHA256):
         raise LinvizError(
-            f"{file} is not model.safetensors of facebook/dinov2-small, or is damaged."
+            f"{file} is not model.safetensors of facebook/dinov2-small, or is damaged. {remedy}"
         )
 
 
 @cache
 def _load(path: Path) -> Dinov2:
-    _check(path)
+    _check(path, "Remove it, and the weights can be downloaded again.")
     with reading(path):
         return _TunedDinov2(read_safetensors(path.read_bytes()))
