@@ -15,6 +15,7 @@ from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.problem import Problem
 from linviz.state.browser import BrowserState
 from linviz.state.data import DataState
+from linviz.state.evidence import EvidenceState
 from linviz.state.explain import ExplainState
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.my_code import MyCode
@@ -53,6 +54,7 @@ class Session(QObject):
         listed = LivePredictions(self, data, board, query, training)
         self.browser = BrowserState(self, data, board, listed)
         self.units = UnitsState(self, data, training, self.browser)
+        self.evidence = EvidenceState(self, data, query, training)
         self.searches = Searches(self, data, board, training)
         self.results = Results(self, data, board, training)
         self.requests = Requests(self, data, board, self.experiment)

@@ -8,11 +8,15 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from linviz.learn.base.arrays import Bytes
+from linviz.learn.base.model import Model
 from linviz.learn.base.work import Report
+from linviz.learn.data.problem import Problem
+from linviz.learn.evaluate.evidence import best_images
 from linviz.learn.evaluate.units import activity_from_weights, grouped
 from linviz.learn.network import Network
 from linviz.learn.runs.run import Run
 from linviz.render.features import draw_templates
+from linviz.render.pictures import as_rgb, mosaic
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.blocks import Measures, fit_blocks
 from linviz.ui.widgets.unit_grid import paint_template
@@ -56,12 +60,27 @@ def _unit_sheet(last: Network) -> _Sheet:
     )
 
 
-def frames(run: Run, classes: Sequence[str], report: Report) -> tuple[Iterator[Bytes], list[int]]:
-    """The frames, and the milliseconds for which each is shown."""
+def _pictures(run: Run, model: Model, problem: Problem | None) -> Bytes:
+    if problem is None:
+        return draw_templates(run.representation, model.templates)
+    rows, _ = best_images(model, run.scaler, problem, 4)
+    return mosaic(as_rgb(problem.dataset.images[rows]), 2)
+
+
+def frames(
+    run: Run, classes: Sequence[str], report: Report, problem: Problem | None = None
+) -> tuple[Iterator[Bytes], list[int]]:
+    """The frames, and the milliseconds for which each is shown.
+
+    Given a problem, each class's best training images take the place of the templates.
+    """
     timeline = run.history.timeline
     chosen = timeline[:: -math.ceil(len(timeline) / _MOST_FRAMES)][::-1]
     last, unit = timeline[-1].model, 100 / theme.px(100)
-    sheet = _unit_sheet(last) if isinstance(last, Network) else _class_sheet(len(classes))
+    if isinstance(last, Network) and problem is None:
+        sheet = _unit_sheet(last)
+    else:
+        sheet = _class_sheet(len(classes))
 
     def draw() -> Iterator[Bytes]:
         for done, snapshot in enumerate(chosen):
@@ -69,7 +88,7 @@ def frames(run: Run, classes: Sequence[str], report: Report) -> tuple[Iterator[B
             image = QImage(sheet.width + 8, sheet.height + 44, QImage.Format.Format_RGB32)
             image.fill(theme.colour("card"))
             with QPainter(image) as painter:
-                pictures = draw_templates(run.representation, snapshot.model.templates)
+                pictures = _pictures(run, snapshot.model, problem)
                 for at, area in sheet.pictures.items():
                     paint_template(painter, area.translated(4, 40), paint.to_image(pictures[at]))
                 for name, area in zip(classes, sheet.names, strict=True):

@@ -14,6 +14,7 @@ from linviz.files.weights import write_weights
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.evaluate.predictions import Trained
+from linviz.learn.features.pretrained import Pretrained
 from linviz.state.jobs import Job
 from linviz.state.session import Session
 from linviz.ui.app import animation
@@ -34,8 +35,12 @@ def _trained(session: Session) -> tuple[Trained, tuple[str, ...]]:
 
 def _animation(session: Session) -> Write:
     shown, classes = _trained(session)
+    pretrained = isinstance(shown.run.representation, Pretrained)
+    if pretrained and session.training.usable is None:
+        raise LinvizError("This animation needs the images and the features of this run.")
+    problem = session.data.problem if pretrained else None
     return lambda path, report: exports.write_gif(
-        path, *animation.frames(shown.run, classes, report)
+        path, *animation.frames(shown.run, classes, report, problem)
     )
 
 

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QWidget
 from linviz.state.session import Session
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import button
-from linviz.ui.widgets.layouts import Splitter
+from linviz.ui.widgets.layouts import Splitter, column, group
 from linviz.ui.widgets.overrides import guarded
+from linviz.ui.workspaces.explore.advice import AdviceLine
 from linviz.ui.workspaces.explore.curves import AccuracyPane, LossPane
 from linviz.ui.workspaces.explore.fold import FoldingNeighbours
 from linviz.ui.workspaces.explore.templates import TemplatesPane
@@ -29,7 +30,9 @@ class Explore(Splitter):
         more_room.hide()
         templates = TemplatesPane(session, more_room)
         curves = Splitter("curves", True, (LossPane(session), 54), (AccuracyPane(session), 46))
-        super().__init__("explore", False, (neighbours, 38), (templates, 33), (curves, 29))
+        results = group(column((curves, 1), AdviceLine(session), gap=0))
+        results.setProperty("folds", True)
+        super().__init__("explore", False, (neighbours, 38), (templates, 33), (results, 29))
         self.neighbours, self.more_room = neighbours, more_room
         self._training, self._templates, self._may_fold = session.training, templates, True
         self._training.model_changed.connect(self._arrange)

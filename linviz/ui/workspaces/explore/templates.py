@@ -9,9 +9,10 @@ from linviz.learn.base.arrays import Bytes
 from linviz.learn.evaluate.predictions import Trained
 from linviz.learn.features.base import Representation
 from linviz.learn.features.patches import Patches
+from linviz.learn.features.pretrained import Pretrained
 from linviz.learn.registry.representations import kind_of
 from linviz.render.features import draw_contributions, draw_dictionary, draw_templates
-from linviz.render.pictures import CHANNELS, GREYS, SIGNED
+from linviz.render.pictures import CHANNELS, GREYS, HEAT, SIGNED
 from linviz.state.session import Session
 from linviz.state.units import Units
 from linviz.ui.widgets.controls import Choice
@@ -23,6 +24,7 @@ from linviz.ui.widgets.unit_grid import Heading
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.rewind import Rewind
 from linviz.ui.workspaces.common.wording import STRONGEST_UNITS, count_of, no_data
+from linviz.ui.workspaces.explore.evidence import MAP_TIP, EvidenceView
 from linviz.ui.workspaces.explore.units import UnitsView
 
 _SIGNS = ("against", "for")
@@ -72,10 +74,14 @@ class TemplatesPane(Pane):
         self.rewind, self.key = Rewind(session.training), ColourKey()
         self.units = UnitsView(session)
         self.units.hide()
+        self.evidence = EvidenceView(session)
         self.build(
-            [tool, self.views], (self.tiles, 1), (self.units, 1), Flow(self.rewind, self.key)
+            [tool, self.views],
+            *((view, 1) for view in (self.tiles, self.units, self.evidence)),
+            Flow(self.evidence.classes, self.rewind, self.key),
         )
-        self.watch(session.units.changed)
+        self._offer_evidence(False)
+        self.watch(session.units.changed, session.evidence.changed)
         self.watch(session.query_scores.changed, session.data.changed, session.data.warmed)
 
     def delay(self) -> int:
@@ -97,12 +103,21 @@ class TemplatesPane(Pane):
             views |= {"means": "Class means", "products": f"Weight × {unit}"}
         if shown and isinstance(shown.run.representation, Patches):
             views["dictionary"] = "Patch dictionary"
+        pretrained = shown is not None and isinstance(shown.run.representation, Pretrained)
+        if pretrained:
+            views = {"weights": "Best images"} | ({"means": "Class means"} if problem else {})
         self._view = self._view if self._view in views else "weights"
         self.views.offer(views, self._view)
         self.rewind.refresh()
-        units = self.session.units.current if self._view in ("weights", "firing") else None
-        self.tiles.setVisible(units is None)
+        of_model = self._view in ("weights", "firing")
+        units = self.session.units.current if of_model and not pretrained else None
+        evidence = of_model and pretrained and self.session.training.usable is not None
+        self.tiles.setVisible(units is None and not evidence)
         self.units.setVisible(units is not None)
+        self._offer_evidence(evidence)
+        if shown and evidence:
+            self._show_evidence(shown)
+            return
         if shown and units:
             self._show_units(shown, units)
             return
@@ -128,6 +143,9 @@ class TemplatesPane(Pane):
         if shown is None:
             return None, self.session.training.obstacle if problem else no_data(self.session)
         features = shown.run.representation
+        if isinstance(features, Pretrained):
+            self.key.hide()
+            return None, "This run's best images show once its images and features are open."
         if self._view == "dictionary" and isinstance(features, Patches):
             caption = f"the {len(features.centroids):,} patches that k-means found"
             return draw_dictionary(features), caption
@@ -141,6 +159,17 @@ class TemplatesPane(Pane):
         if shown.run.settings.model_kind.has_hidden_units:
             caption = STRONGEST_UNITS
         return draw_templates(features, shown.model.class_templates), caption
+
+    def _offer_evidence(self, offered: bool) -> None:
+        self.evidence.setVisible(offered)
+        self.evidence.classes.setVisible(offered)
+
+    def _show_evidence(self, shown: Trained) -> None:
+        self.key.setVisible(True)
+        self.key.show_ramp(HEAT, ("no evidence", "much"), MAP_TIP)
+        self.evidence.show_evidence(self._headings(shown.run.classes, shown, ""))
+        lead = "untrained: press Train. " * (self.session.training.run is None)
+        self.subtitle.say(f"{lead}DINOv2 learned from 142 million other pictures")
 
     def _show_units(self, shown: Trained, units: Units) -> None:
         training, key = (

@@ -1,0 +1,98 @@
+"""A block of pictures under each class's heading, as many as fit."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QColor, QPainter
+
+from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.cells import Cells
+from linviz.ui.widgets.tiles import Tile
+from linviz.ui.widgets.unit_grid import Heading, paint_template
+
+_LEAST = 40
+_GAP = 8
+"""Between two classes."""
+
+
+class ClassColumns(Cells):
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip)
+        self.headings: Sequence[Heading] = ()
+        self.tile: Callable[[int, int], Tile]
+        """From a class and a rank."""
+        self._each, self._across = 0, 1
+
+    def show_classes(
+        self, headings: Sequence[Heading], each: int, tile: Callable[[int, int], Tile]
+    ) -> None:
+        """Each class has `each` pictures to offer."""
+        self.headings, self._each, self.tile = headings, each, tile
+        self.show_cells(len(headings))
+
+    def place_of(self, index: int) -> tuple[int, int]:
+        """A cell's class and rank."""
+        down, column = divmod(index, self.columns)
+        label, across = divmod(column, self._across)
+        return label, down * self._across + across
+
+    def arrange(self, room: QSize) -> None:
+        if not self.count:
+            return
+        classes, self.frozen = len(self.headings), QPointF(0, theme.px(35))
+        width = max(room.width() // classes, theme.px(_LEAST + _GAP))
+        height = max(_LEAST, room.height() - int(self.frozen.y()))
+
+        def filled(shape: tuple[int, int]) -> float:
+            """Prefers pictures that are large enough to make out, then more of them."""
+            across, down = shape
+            side = min((width - _GAP) / across, height / down)
+            return across * down * min(side, 2.5 * _LEAST) ** 2.3 * (side >= _LEAST)
+
+        shapes = [(a, d) for a in range(1, 9) for d in range(1, 9) if a * d <= self._each]
+        self._across, down = max(shapes, key=filled)
+        self.columns = classes * self._across
+        self.count = self.columns * down
+        side = min((width - _GAP) // self._across, height // down)
+        self.first = QRectF(0, self.frozen.y(), width / self._across, side)
+
+    def _block(self, label: int) -> QRectF:
+        """The top row of a class's pictures."""
+        whole = self.area_of(label * self._across)
+        whole.setWidth(whole.width() * self._across)
+        margin = (whole.width() - self._across * self.first.height()) / 2
+        return whole.adjusted(margin, 0, -margin, 0)
+
+    def _frame(self, index: int) -> QRectF:
+        (label, rank), side = self.place_of(index), self.first.height()
+        down, across = divmod(rank, self._across)
+        return QRectF(
+            self._block(label).topLeft() + QPointF(across, down) * side, QSize(1, 1) * side
+        )
+
+    def index_at(self, place: QPointF) -> int:
+        return next((index for index in self.visible() if self._frame(index).contains(place)), -1)
+
+    def paint_headings(self, painter: QPainter) -> None:
+        line = theme.px(16)
+        for label in {self.place_of(index)[0] for index in self.visible()}:
+            heading, block = self.headings[label], self._block(label)
+            below = QRectF(block.x() + 1, line + 1, block.width() - 2, line - 1)
+            name = f"{paint.MARKS.get(heading.tone, '')} {heading.name}".strip()
+            above = below.translated(0, -line).adjusted(-4, 0, 4, 0)
+            paint.text(painter, above, name, heading.tone or "text", size=12, bold=heading.strong)
+            paint.bar(painter, below, heading.share or 0, "soft")
+            paint.text(painter, below, heading.detail, size=11, bold=heading.strong)
+
+    def paint_cell(self, painter: QPainter, index: int, area: QRectF) -> None:
+        tile, frame = self.tile(*self.place_of(index)), self._frame(index).adjusted(1, 1, -1, -1)
+        paint_template(painter, frame, paint.to_image(tile.picture))
+        if tile.strong:
+            paint.outline(painter, frame.adjusted(1, 1, -1, -1), "accent", 3)
+        if tile.tone == "bad":
+            badge = QRectF(frame.x(), frame.y(), frame.width(), theme.px(14))
+            painter.fillRect(badge, QColor(170, 50, 0, 225))
+            paint.text(painter, badge, f"✗ {tile.detail}", QColor("white"), size=10)
+
+    def cell_tip(self, index: int) -> str:
+        return self.tile(*self.place_of(index)).tip

@@ -1,0 +1,116 @@
+"""The part of the Templates pane for pretrained features, whose weights make no picture."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from linviz.learn.base.arrays import Bytes
+from linviz.render.evidence import draw_evidence
+from linviz.state.session import Session
+from linviz.ui.widgets import paint
+from linviz.ui.widgets.class_columns import ClassColumns
+from linviz.ui.widgets.controls import Choice, described
+from linviz.ui.widgets.formula import number
+from linviz.ui.widgets.layouts import row
+from linviz.ui.widgets.overrides import guarded
+from linviz.ui.widgets.tiles import Tile
+from linviz.ui.widgets.unit_grid import Heading
+
+MAP_TIP = (
+    "Where in the query the evidence for the class lies: lighter is more, on one scale for all "
+    "classes. The class's weights score each patch's features, and its lead over the other classes "
+    "is weighted by DINOv2's attention to that patch. It is a guide: the patches do not add up to "
+    "the score."
+)
+_IMAGES_TIP = (
+    "The training images to which each class gives its highest scores, best first. "
+    "Click one to make it the query."
+)
+_PREDICTED = -1
+
+
+@guarded
+class _Map(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        described(self, "Evidence", MAP_TIP)
+        self.picture: Bytes | None = None
+        self.message = ""
+
+    def show_map(self, picture: Bytes | None, message: str = "") -> None:
+        self.picture, self.message = picture, message
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with paint.painter_for(self) as painter:
+            area = QRectF(0, 0, self.width(), min(self.width(), self.height()))
+            if self.picture is None:
+                paint.box(painter, area, "well")
+                paint.paragraph(painter, area, self.message, 12)
+            else:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                paint.picture(painter, area, self.picture)
+
+
+@guarded
+class EvidenceView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._state = session, session.evidence
+        self._label = _PREDICTED
+        self._classes: list[str] = []
+        self.map, self.grid = _Map(), ClassColumns("Best images", _IMAGES_TIP)
+        self.grid.chosen.connect(self._select)
+        tip = "The class whose evidence the map of the query shows."
+        self.classes = Choice("Evidence for", tip, self._choose, 190)
+        """The pane places this."""
+        self.setLayout(row(self.map, (self.grid, 1), gap=8))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.map.setFixedWidth(min(self.height(), self.width() // 4))
+
+    def show_evidence(self, headings: Sequence[Heading]) -> None:
+        self._state.update()
+        if (classes := [heading.name for heading in headings]) != self._classes:
+            self._classes, self._label = classes, _PREDICTED
+        self._show_map()
+        problem, best, query = self._session.data.problem, self._state.best, self._session.query
+        if problem is None or best is None:
+            self.grid.show_cells(0, "Scoring the training images…")
+            return
+        rows, scores = best
+
+        def tile(label: int, rank: int) -> Tile:
+            index = int(rows[label, rank])
+            own = classes[problem.labels[index]]
+            return Tile(
+                problem.dataset.images[index],
+                detail=own,
+                tone="" if problem.labels[index] == label else "bad",
+                strong=index == query.index,
+                tip=f"{problem.dataset.describe(index)}\nLabelled {own}\n"
+                f"Score {number(scores[label, rank], 3)} for {classes[label]}",
+            )
+
+        self.grid.show_classes(headings, rows.shape[1], tile)
+
+    def _show_map(self) -> None:
+        forward, maps = self._session.query_scores.forward, self._state.maps
+        options = {_PREDICTED: "Evidence for the winner"}
+        options |= {at: f"Evidence for {name}" for at, name in enumerate(self._classes)}
+        self.classes.offer(options, self._label)
+        if forward is None or maps is None:
+            self.map.show_map(None, self._state.obstacle or "Looking at the query…")
+        else:
+            label = forward.predicted if self._label == _PREDICTED else self._label
+            self.map.show_map(draw_evidence(*maps, label))
+
+    def _choose(self, label: int) -> None:
+        self._label = label
+        self._show_map()
+
+    def _select(self, cell: int) -> None:
+        if self._state.best is not None:
+            self._session.query.select(int(self._state.best[0][self.grid.place_of(cell)]))
