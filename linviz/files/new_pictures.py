@@ -28,7 +28,7 @@ from linviz.files.readers.listing import (
 from linviz.files.readers.photo_decoding import hash_with_scale
 from linviz.files.safety import BadFileError, cause, reading
 from linviz.learn.base.arrays import Bytes, Shape, pieces
-from linviz.learn.base.work import Report, in_parallel
+from linviz.learn.base.work import Report, in_parallel, silent
 from linviz.learn.data.dataset import Dataset, Skipped
 from linviz.learn.data.reading import ReadingReport
 from linviz.learn.features.base import Representation
