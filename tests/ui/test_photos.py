@@ -8,10 +8,10 @@ from PySide6.QtTest import QTest
 
 from linviz.files.originals import OriginalFiles
 from linviz.state import photos
+from linviz.ui.app.pretrained_dialog import PretrainedDialog
 from linviz.ui.widgets import paint
 from linviz.ui.workspaces.common.viewer import Viewer
 from tests.files.builders import encoded, photo_tree, put
-from tests.files.toy_network import install_toy_network
 from tests.ui.user import LEFT, Key
 
 
@@ -87,16 +87,16 @@ def test_changes_show_on_the_sharp_query(start, folder):
     assert not middle_row(pane.query).any()
 
 
-def test_the_pretrained_network_sees_more_than_the_small_image(
-    start, folder, monkeypatch, tmp_path
-):
-    install_toy_network(monkeypatch, tmp_path / "toy.safetensors")
+def test_the_pretrained_network_sees_more_than_the_small_image(start, folder, toy_weights):
     user = sharp_window(start, folder)
     user.choose(user.toolbar.features, "Pretrained")
+    dialog = user.window.findChild(PretrainedDialog)
+    user.click(dialog.details.buttons["pretrained-112"])
+    user.click(dialog.start)
     user.tick(user.browser.as_input)
     encoding, query = user.session.data.problem.encoding, user.pane("Nearest neighbours").query
     seen = encoding.input_of(user.session.query.index)
-    assert len(seen) in (112, 224)
+    assert len(seen) == 112
     user.until(lambda: np.array_equal(query.tile.picture, seen))
     assert np.array_equal(query.tile.sharp(600), seen)
 
