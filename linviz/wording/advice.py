@@ -3,11 +3,12 @@
 import math
 
 from linviz.learn.data.problem import Problem
-from linviz.learn.registry.representations import kind_of
+from linviz.learn.features.pretrained import Pretrained, QuickPretrained
 from linviz.learn.runs.run import Run
 
 _LEAST_GAP = 0.15
 _STANDARD_ERRORS = 2
+_BETTER_FEATURES = {Pretrained.name: "", QuickPretrained.name: f"{Pretrained.detail} pixels"}
 
 
 def overfitting_advice(problem: Problem, run: Run) -> str:
@@ -20,7 +21,7 @@ def overfitting_advice(problem: Problem, run: Run) -> str:
     if not train - held >= max(_LEAST_GAP, _STANDARD_ERRORS * math.sqrt(held * (1 - held) / count)):
         return ""
     remedies = [
-        "" if kind_of(run.representation).needs_weights else "Pretrained features",
+        _BETTER_FEATURES.get(run.representation.name, "Pretrained features"),
         "more images",
         "a larger λ",
     ]

@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from linviz.files.pretrained.weights import weights_path
+from linviz.learn.features.pretrained import Pretrained
 from linviz.learn.runs.training import Evaluation
 from linviz.render.evidence import draw_evidence
+from linviz.ui.workspaces.common.viewer import Viewer
 from linviz.ui.workspaces.explore.advice import AdviceLine
 from linviz.wording.advice import overfitting_advice
+from tests.ui.user import Key
 
 
 def settle(user):
@@ -25,6 +29,8 @@ def pretrained(toy_weights, start, clothes, tmp_path):
     np.savez(tmp_path / "few.npz", **few)
     user = start(place=tmp_path / "few.npz")
     user.session.requests.change_features("pretrained-112")
+    user.settle()
+    user.session.requests.accept_wait("pretrained-112", None)
     user.session.training.change(epochs=6)
     settle(user)
     return user
@@ -66,6 +72,25 @@ def test_the_map_follows_changes_to_the_query_and_leaves_with_the_features(pretr
     assert pane.tiles.isVisible() and pane.tiles.count == 10 and not pane.evidence.isVisible()
 
 
+def test_space_opens_a_best_image_large(pretrained):
+    grid, dataset = (
+        pretrained.pane("Templates").evidence.grid,
+        pretrained.session.data.problem.dataset,
+    )
+    pretrained.click_cell(grid, 2)
+    pretrained.press(grid, Key.Key_Space)
+    viewer = pretrained.window.findChild(Viewer)
+    assert viewer.name.text() == dataset.describe(pretrained.session.query.index)
+
+
+def test_without_the_weights_the_map_says_why(pretrained):
+    weights_path().unlink()
+    pretrained.click_cell(pretrained.pane("Templates").evidence.grid, 2)
+    settle(pretrained)
+    assert "need the network's weights" in pretrained.pane("Templates").evidence.map.message
+    assert not pretrained.notice()
+
+
 def test_the_animation_shows_the_best_images(pretrained, tmp_path):
     pretrained.train()
     path = pretrained.will_pick(tmp_path / "best.gif")
@@ -99,6 +124,8 @@ def test_advice_fits_the_case(pretrained):
         run.history.latest = replace(run.history.latest, evaluation=found, outcome=outcome)
         return overfitting_advice(problem, run)
 
+    assert advice(1.0, 0.67).endswith("Try 224 pixels, more images or a larger λ.")
+    run.representation = Pretrained(problem.dataset.shape)
     assert advice(1.0, 0.67).endswith("(overfits). Try more images or a larger λ.")
     assert not advice(1.0, 0.95)
     assert not advice(0.45, 0.40)

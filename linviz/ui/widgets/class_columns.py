@@ -6,29 +6,30 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter
 
 from linviz.ui.widgets import paint, theme
-from linviz.ui.widgets.cells import Cells
-from linviz.ui.widgets.tiles import Tile
-from linviz.ui.widgets.unit_grid import Heading, paint_template
+from linviz.ui.widgets.tiles import Tile, Tiles, paint_picture
+from linviz.ui.widgets.unit_grid import Heading
 
+_HEADING = 33
 _LEAST = 40
 _GAP = 8
 """Between two classes."""
 
 
-class ClassColumns(Cells):
+class ClassColumns(Tiles):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
         self.headings: Sequence[Heading] = ()
-        self.tile: Callable[[int, int], Tile]
-        """From a class and a rank."""
         self._each, self._across = 0, 1
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(_LEAST, theme.px(_HEADING) + _LEAST)
 
     def show_classes(
         self, headings: Sequence[Heading], each: int, tile: Callable[[int, int], Tile]
     ) -> None:
-        """Each class has `each` pictures to offer."""
-        self.headings, self._each, self.tile = headings, each, tile
-        self.show_cells(len(headings))
+        """Each class offers `each` pictures, which `tile` gives by class and rank."""
+        self.headings, self._each = headings, each
+        self.show_tiles(len(headings), lambda index: tile(*self.place_of(index)))
 
     def place_of(self, index: int) -> tuple[int, int]:
         """A cell's class and rank."""
@@ -37,11 +38,12 @@ class ClassColumns(Cells):
         return label, down * self._across + across
 
     def arrange(self, room: QSize) -> None:
+        """Also sets how many cells there are."""
         if not self.count:
             return
-        classes, self.frozen = len(self.headings), QPointF(0, theme.px(35))
+        classes, self.frozen = len(self.headings), QPointF(0, theme.px(_HEADING))
         width = max(room.width() // classes, theme.px(_LEAST + _GAP))
-        height = max(_LEAST, room.height() - int(self.frozen.y()))
+        height = max(_LEAST // 2, room.height() - int(self.frozen.y()))
 
         def filled(shape: tuple[int, int]) -> float:
             """Prefers pictures that are large enough to make out, then more of them."""
@@ -85,14 +87,11 @@ class ClassColumns(Cells):
             paint.text(painter, below, heading.detail, size=11, bold=heading.strong)
 
     def paint_cell(self, painter: QPainter, index: int, area: QRectF) -> None:
-        tile, frame = self.tile(*self.place_of(index)), self._frame(index).adjusted(1, 1, -1, -1)
-        paint_template(painter, frame, paint.to_image(tile.picture))
+        tile, frame = self.tile(index), self._frame(index).adjusted(1, 1, -1, -1)
+        paint_picture(painter, frame, tile)
         if tile.strong:
             paint.outline(painter, frame.adjusted(1, 1, -1, -1), "accent", 3)
         if tile.tone == "bad":
             badge = QRectF(frame.x(), frame.y(), frame.width(), theme.px(14))
             painter.fillRect(badge, QColor(170, 50, 0, 225))
             paint.text(painter, badge, f"✗ {tile.detail}", QColor("white"), size=10)
-
-    def cell_tip(self, index: int) -> str:
-        return self.tile(*self.place_of(index)).tip

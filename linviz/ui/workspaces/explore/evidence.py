@@ -1,6 +1,7 @@
 """The part of the Templates pane for pretrained features, whose weights make no picture."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -8,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from linviz.learn.base.arrays import Bytes
 from linviz.render.evidence import draw_evidence
+from linviz.state.photos import photo_of
 from linviz.state.session import Session
-from linviz.ui.widgets import paint
+from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.class_columns import ClassColumns
 from linviz.ui.widgets.controls import Choice, described
 from linviz.ui.widgets.formula import number
@@ -17,6 +19,7 @@ from linviz.ui.widgets.layouts import row
 from linviz.ui.widgets.overrides import guarded
 from linviz.ui.widgets.tiles import Tile
 from linviz.ui.widgets.unit_grid import Heading
+from linviz.ui.workspaces.common.viewer import Viewer
 
 MAP_TIP = (
     "Where in the query the evidence for the class lies: lighter is more, on one scale for all "
@@ -26,7 +29,7 @@ MAP_TIP = (
 )
 _IMAGES_TIP = (
     "The training images to which each class gives its highest scores, best first. "
-    "Click one to make it the query."
+    "A click or Enter makes one the query. A double click or Space opens it large."
 )
 _PREDICTED = -1
 
@@ -38,6 +41,7 @@ class _Map(QWidget):
         described(self, "Evidence", MAP_TIP)
         self.picture: Bytes | None = None
         self.message = ""
+        """In place of the picture, or under it if there is room."""
 
     def show_map(self, picture: Bytes | None, message: str = "") -> None:
         self.picture, self.message = picture, message
@@ -52,6 +56,9 @@ class _Map(QWidget):
             else:
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 paint.picture(painter, area, self.picture)
+                below = QRectF(0, area.bottom(), area.width(), theme.px(24))
+                if below.bottom() <= self.height():
+                    paint.text(painter, below, self.message, size=12)
 
 
 @guarded
@@ -62,7 +69,11 @@ class EvidenceView(QWidget):
         self._label = _PREDICTED
         self._classes: list[str] = []
         self.map, self.grid = _Map(), ClassColumns("Best images", _IMAGES_TIP)
+        self.grid.opens = True
         self.grid.chosen.connect(self._select)
+        self.grid.opened.connect(self._open)
+        self.grid.double_clicked.connect(lambda: self._open(self.grid.current))
+        session.photos.changed.connect(self.grid.viewport().update)
         tip = "The class whose evidence the map of the query shows."
         self.classes = Choice("Evidence for", tip, self._choose, 190)
         """The pane places this."""
@@ -92,6 +103,7 @@ class EvidenceView(QWidget):
                 strong=index == query.index,
                 tip=f"{problem.dataset.describe(index)}\nLabelled {own}\n"
                 f"Score {number(scores[label, rank], 3)} for {classes[label]}",
+                sharp=partial(self._session.photos.sharp, problem.dataset, index),
             )
 
         self.grid.show_classes(headings, rows.shape[1], tile)
@@ -105,12 +117,19 @@ class EvidenceView(QWidget):
             self.map.show_map(None, self._state.obstacle or "Looking at the query…")
         else:
             label = forward.predicted if self._label == _PREDICTED else self._label
-            self.map.show_map(draw_evidence(*maps, label))
+            self.map.show_map(
+                draw_evidence(*maps, label), f"The query's evidence for {self._classes[label]}"
+            )
 
     def _choose(self, label: int) -> None:
         self._label = label
         self._show_map()
 
     def _select(self, cell: int) -> None:
-        if self._state.best is not None:
-            self._session.query.select(int(self._state.best[0][self.grid.place_of(cell)]))
+        if best := self._state.best:
+            self._session.query.select(int(best[0][self.grid.place_of(cell)]))
+
+    def _open(self, cell: int) -> None:
+        if (best := self._state.best) and (problem := self._session.data.problem):
+            index = int(best[0][self.grid.place_of(cell)])
+            Viewer(self, self._session, photo_of(problem.dataset, index))
