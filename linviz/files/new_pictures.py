@@ -15,6 +15,7 @@ from linviz.files import limits, picture
 from linviz.files.encodings import encode_cached
 from linviz.files.experiments.experiment import DataCard
 from linviz.files.readers.choice import without_exports
+from linviz.files.readers.layouts import sample_zips
 from linviz.files.readers.layouts.pictures import is_picture
 from linviz.files.readers.listing import (
     ARCHIVES,
@@ -25,6 +26,7 @@ from linviz.files.readers.listing import (
     list_folder,
     printable,
 )
+from linviz.files.readers.locating import locate
 from linviz.files.readers.photo_decoding import hash_with_scale
 from linviz.files.safety import BadFileError, cause, reading
 from linviz.learn.base.arrays import Bytes, Shape, pieces
@@ -74,7 +76,7 @@ class NewPictures:
         return encoding.vectors
 
 
-def list_pictures(path: Path, stack: ExitStack, report: Report) -> FileListing:
+def _list_pictures(path: Path, stack: ExitStack, report: Report) -> FileListing:
     """The files in a folder or an archive, or else the one file."""
     if path.is_dir():
         return without_exports(list_folder(path, report))
@@ -89,14 +91,19 @@ def list_pictures(path: Path, stack: ExitStack, report: Report) -> FileListing:
 def read_new_pictures(
     path: Path, card: DataCard, shape: Shape, report: Report, only: Collection[str] | None = None
 ) -> NewPictures:
-    """Read the pictures at `path`, or `only` those with these names. Bad files are skipped."""
+    """Bad files are skipped. With `only`, `path` is the card's set, and these name its files."""
     path = Path(os.path.abspath(path))
     with reading(printable(str(path))), ExitStack() as stack:
-        listing = list_pictures(path, stack, report)
-        entries = [entry for entry in listing.entries if only is None or str(entry) in only]
+        if only is None:
+            listing = _list_pictures(path, stack, report)
+        else:
+            listing = locate(path, card.location.reading, stack, report)[0]
+            wanted = [e for e in sample_zips.unpacked(listing, stack).entries if str(e) in only]
+            listing = replace(listing, entries=wanted, skipped=[])
+        entries = listing.entries
         images, outcomes = _decode(entries, card, shape, report)
         skipped = [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
-        skipped += listing.skipped if only is None else []
+        skipped += listing.skipped
         good = [row for row, outcome in enumerate(outcomes) if isinstance(outcome, bytes)]
         if not good and not skipped:
             raise BadFileError("it holds no pictures")

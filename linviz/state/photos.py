@@ -106,7 +106,8 @@ class PhotosState(QObject):
     changed = Signal()
     """Copies have arrived or the switch has moved: paint again."""
 
-    def __init__(self, parent: QObject, data: DataState) -> None:
+    def __init__(self, parent: QObject, data: DataState, follows_data: bool = True) -> None:
+        """Without `follows_data`, it serves the images that are given to `use`."""
         super().__init__(parent)
         self._data = data
         self._dataset: Dataset | None = None
@@ -121,7 +122,8 @@ class PhotosState(QObject):
         self._wanted: dict[_Key, None] = {}
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._start)
-        data.changed.connect(self._follow_data)
+        if follows_data:
+            data.changed.connect(self._follow_data)
 
     @property
     def input_side(self) -> int | None:
@@ -181,7 +183,9 @@ class PhotosState(QObject):
 
     @Slot()
     def _follow_data(self) -> None:
-        dataset = self._data.problem.dataset if self._data.problem else None
+        self.use(self._data.problem.dataset if self._data.problem else None)
+
+    def use(self, dataset: Dataset | None) -> None:
         if dataset is not self._dataset:
             self.decoding.cancel()
             self._dataset, self.held_bytes = dataset, 0

@@ -19,6 +19,7 @@ from linviz.state.evidence import EvidenceState
 from linviz.state.explain import ExplainState
 from linviz.state.jobs import Job, JobSlot
 from linviz.state.my_code import MyCode
+from linviz.state.new_pictures import NewPicturesState
 from linviz.state.photos import PhotosState
 from linviz.state.plane import PlaneState
 from linviz.state.predictions import LivePredictions
@@ -55,6 +56,7 @@ class Session(QObject):
         self.browser = BrowserState(self, data, board, listed)
         self.units = UnitsState(self, data, training, self.browser)
         self.evidence = EvidenceState(self, data, query, training)
+        self.new_pictures = NewPicturesState(self, data, query, training, self.browser)
         self.searches = Searches(self, data, board, training)
         self.results = Results(self, data, board, training)
         self.requests = Requests(self, data, board, self.experiment)

@@ -23,7 +23,7 @@ from linviz.files.readers.pixels import finish_images
 from linviz.files.safety import reading
 from linviz.learn.base.arrays import Array
 from linviz.learn.base.work import Report, stage
-from linviz.learn.data.dataset import Dataset, Skipped
+from linviz.learn.data.dataset import Dataset, Skipped, Unlabelled
 from linviz.learn.data.picture_scale import Scale
 from linviz.learn.data.reading import Doubt, Folder, LabelSource, Reading, ReadingReport
 
@@ -34,7 +34,8 @@ _READINGS_KEPT = 24
 _MAX_BYTES = 200 << 20
 _TEXT_FIELDS = ("name", "classes", "file_names", "skipped", "source_files", "reading")
 _RECORDS = {
-    kind.__name__: kind for kind in (Skipped, ReadingReport, LabelSource, Folder, Doubt, Scale)
+    kind.__name__: kind
+    for kind in (Skipped, Unlabelled, ReadingReport, LabelSource, Folder, Doubt, Scale)
 }
 
 

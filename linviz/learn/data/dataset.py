@@ -23,6 +23,10 @@ class Skipped:
     reason: str
 
 
+class Unlabelled(Skipped):
+    """A picture that was left out only because it has no class."""
+
+
 class Originals(Protocol):
     """The files from which the images were scaled down. Any thread may call it."""
 

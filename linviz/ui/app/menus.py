@@ -56,6 +56,10 @@ def fill_file_menu(
     locate = _add(menu, "&Locate Data…", opener.locate)
     menu.addSeparator()
     _add(menu, "Use a &Picture as the Query…", opener.open_picture)
+    classifying = opener.classifying
+    _add(menu, "Classify &New Pictures…", classifying.choose)
+    unlabelled = _add(menu, "Classify &the Set's Unlabelled Pictures", classifying.open_left_by_set)
+    menu.aboutToShow.connect(lambda: unlabelled.setVisible(bool(classifying.left_by_set)))
     _add(menu, "Load &Weights…", opener.open_weights)
     menu.addSeparator()
     _add(menu, "&Save Experiment", opener.save, _Key.Save)

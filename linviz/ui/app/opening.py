@@ -20,6 +20,7 @@ from linviz.state.documents.documents import Documents
 from linviz.state.documents.work import UnclearSet
 from linviz.state.session import Session
 from linviz.ui.app.autosaved import AutosavedWork
+from linviz.ui.app.classifying import Classifying
 from linviz.ui.app.dialogs import FilePicker, ask
 from linviz.ui.app.notices import Notices, Offer
 from linviz.ui.app.reading_dialog import ReadingDialog, show_left_out
@@ -41,6 +42,7 @@ class Opener(QObject):
         super().__init__(window)
         self._window, self._session, self._documents = window, session, documents
         self._picker, self._notices = picker, notices
+        self.classifying = Classifying(window, session, picker, notices)
         documents.opened.connect(self._report_opened)
         documents.reading_unclear.connect(self._ask_about_reading)
         documents.would_lose_work.connect(self.ask_before_leaving)
@@ -137,7 +139,8 @@ class Opener(QObject):
             session.import_picture(paths[0])
         elif paths:
             together = len(paths) > 1 and all(path.is_dir() for path in paths)
-            self.open(paths[0].parent if together else paths[0])
+            path = paths[0].parent if together else paths[0]
+            self.classifying.take(path, partial(self.open, path))
         elif content.hasImage():
             buffer = QBuffer()
             QImage(content.imageData()).save(buffer, "PNG", 100)  # type: ignore[call-overload]
@@ -219,5 +222,10 @@ class Opener(QObject):
                 sentences.append(f"Left out: {count_of(len(dataset.skipped), 'item')}.")
             explain = partial(show_left_out, self._window, dataset)
             offers.insert(0, ("Show why", "List each item with its reason.", explain))
+        if count := len(self.classifying.left_by_set):
+            tip = "Show the pictures that have no class, each with a predicted one."
+            offers.insert(
+                0, (f"Classify {count:,} unlabelled", tip, self.classifying.open_left_by_set)
+            )
         if words := " ".join(filter(None, [*doubts, *sentences])):
             self._notices.post("reading", words, offers, alarm=bool(doubts))

@@ -17,7 +17,8 @@ class StatusLine(QWidget):
         self._session = session
         self.message, self.counts = Caption(), label(role="muted")
         self._told = QTimer(self, singleShot=True, interval=6_000)
-        slots = session.data.loading, session.requests.job, session.exporting
+        slots = [session.data.loading, session.requests.job, session.exporting]
+        slots += session.new_pictures.reading, session.new_pictures.encoding
         jobs = [(JobBar(slot), 1) for slot in slots]
         layout = row((self.message, 1), *jobs, self.counts, gap=14)
         layout.setContentsMargins(12, 3, 12, 4)

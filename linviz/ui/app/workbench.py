@@ -16,6 +16,7 @@ from linviz.ui.widgets.layouts import Splitter, column, scrolling, tab_stops
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.side.browser import BrowserPane
 from linviz.ui.workspaces.side.model import ModelPane
+from linviz.ui.workspaces.side.new_pictures import NewPicturesPane
 from linviz.wording.seal import exposure_warning
 
 
@@ -49,10 +50,14 @@ class Workbench(QWidget):
         self._hidden: list[QWidget] = []
         self.toolbar = Toolbar(session, self.show_workspace)
         self.browser, self.model = BrowserPane(session), ModelPane(session)
+        self.new_pictures = NewPicturesPane(session)
+        self._side = QStackedWidget()
+        for pane in (self.browser, self.new_pictures):
+            self._side.addWidget(pane)
         self._stack = QStackedWidget()
         self._stack.setSizePolicy(self.browser.sizePolicy())
         self._outer = Splitter(
-            "outer", True, (self.browser, 215), (self._stack, 607), (self.model, 178)
+            "outer", True, (self._side, 215), (self._stack, 607), (self.model, 178)
         )
         self.notices, self.status = Notices(), StatusLine(session)
         self.body = column(self.notices, (self._outer, 1))
@@ -62,6 +67,8 @@ class Workbench(QWidget):
         session.requests.changed.connect(self._ask_about_exposure)
         for signal in (session.my_code.training_started, self.toolbar.train.clicked):
             signal.connect(self._leave_my_code)
+        session.new_pictures.changed.connect(self._show_side)
+        session.new_pictures.opened.connect(self._reveal_side)
         self._exposing: object = None
         self._reported: Run | None = None
         self._connect_panes(self)
@@ -78,7 +85,7 @@ class Workbench(QWidget):
         if name != "plane":
             self.session.plane.set_running(False)
         self.workspace = name
-        self.browser.setVisible(name not in ("plane", "code"))
+        self._side.setVisible(name not in ("plane", "code"))
         self.model.setVisible(name in ("explore", "validate"))
         self._stack.setCurrentWidget(self._workspaces[name])
         self._keep_browser_width()
@@ -148,6 +155,17 @@ class Workbench(QWidget):
         for split in self.findChildren(Splitter):
             split.use(split.default_shares)
         self._keep_browser_width()
+
+    def _show_side(self) -> None:
+        wanted = self.new_pictures if self.session.new_pictures.in_view else self.browser
+        if wanted is not self._side.currentWidget():
+            self.restore()
+            self._side.setCurrentWidget(wanted)
+            wanted.grid.setFocus()
+
+    def _reveal_side(self) -> None:
+        if self._side.isHidden():
+            self.show_workspace("explore")
 
     def _leave_my_code(self) -> None:
         """A run is watched in Explore."""

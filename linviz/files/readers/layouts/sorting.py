@@ -11,14 +11,16 @@ from linviz.files.readers.layouts import (
     words,
 )
 from linviz.files.readers.layouts.columns import FOLDER, Sheet
-from linviz.files.readers.layouts.pictures import Picture, by_folder, is_picture
+from linviz.files.readers.layouts.pictures import NOT_A_CLASS, Picture, by_folder, is_picture
 from linviz.files.readers.layouts.roles import apply_roles
 from linviz.files.readers.layouts.sources import FOLDERS, Sources, column_title
 from linviz.files.readers.layouts.tree import Tree
 from linviz.files.readers.listing import FileListing
 from linviz.files.safety import BadFileError
-from linviz.learn.data.dataset import TRAIN, Skipped
+from linviz.learn.data.dataset import TRAIN, Skipped, Unlabelled
 from linviz.learn.data.reading import Doubt, Reading, ReadingReport
+
+_BESIDE_SPLITS = "it is not in a train, val or test folder"
 
 
 def _find_pictures(listing: FileListing) -> tuple[list[Picture], list[Picture], Tree]:
@@ -36,7 +38,7 @@ def _find_pictures(listing: FileListing) -> tuple[list[Picture], list[Picture], 
         for one in own:
             one.part = place.part
             if place.beside_splits:
-                one.leave_out(place.beside_splits, "it is not in a train, val or test folder")
+                one.leave_out(place.beside_splits, _BESIDE_SPLITS)
     return pictures, examples, tree
 
 
@@ -163,6 +165,11 @@ class _Sorting:
         return " ".join((text, *self.notes[:3], *left_out))
 
 
+def _skipped(one: Picture) -> Skipped:
+    kind = Unlabelled if one.left_out in ("", NOT_A_CLASS, _BESIDE_SPLITS) else Skipped
+    return kind(str(one.entry), one.left_out or one.no_label)
+
+
 def sort_pictures(
     listing: FileListing, reading: Reading, folders_title: str = "the folders"
 ) -> tuple[list[Picture], list[Skipped], ReadingReport]:
@@ -173,9 +180,7 @@ def sort_pictures(
     sorting.consult_other_tables()
     folders, doubts = apply_roles(pictures, sorting.tree, sorting.level + 1, dict(reading.roles))
     used = [one for one in pictures if one.is_used]
-    skipped = [
-        Skipped(str(one.entry), one.left_out or one.no_label) for one in pictures if not one.is_used
-    ]
+    skipped = [_skipped(one) for one in pictures if not one.is_used]
     if not used:
         raise BadFileError(
             f"none of its pictures can be used. {skipped[0].path}: {skipped[0].reason}"

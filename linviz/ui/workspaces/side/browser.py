@@ -56,11 +56,16 @@ class BrowserPane(Pane):
         self.unpick = button(
             "Show all images", "Drop this selection.", lambda: state.show_pick(None)
         )
+        new, tip = session.new_pictures, "Show the new pictures and their predicted classes again."
+        self.to_new = button("New pictures", tip, lambda: new.show(True))
+        self.to_new.hide()
+        new.changed.connect(lambda: self.to_new.setVisible(new.pictures is not None))
         self.picked = label(role="strong", wrap=True)
         self.zoom = Slider("Zoom", "The size of the thumbnails.", 28, 170, self._zoom)
         self.zoom.show_value(self.grid.least)
         self.build(
             [],
+            self.to_new,
             self.parts,
             Flow(self.classes, self.views, gap=5),
             self.picked,
