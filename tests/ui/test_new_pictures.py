@@ -7,6 +7,7 @@ import pytest
 
 from linviz.files import new_pictures
 from linviz.files.class_folders import folder_names
+from linviz.ui.app.pretrained_dialog import PretrainedDialog
 from linviz.ui.workspaces.common.viewer import Viewer
 from tests.files.builders import encoded, pack, photo_tree, put
 from tests.ui.user import Key
@@ -137,6 +138,7 @@ def test_pretrained_features_come_from_the_originals(toy_weights, start, tmp_pat
     user = start(place=tmp_path / "pets")
     user.session.requests.change_features("pretrained")
     user.settle()
+    user.click(user.window.findChild(PretrainedDialog).start)
     user.train()
     user.drop(shutil.copytree(tmp_path / "pets/cat", tmp_path / "new"))
     user.click_cell(user.bench.new_pictures.grid, 2)
