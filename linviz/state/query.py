@@ -14,6 +14,7 @@ from linviz.learn.data.problem import Problem
 from linviz.learn.evaluate.predictions import Vote
 from linviz.learn.fast.search.neighbours import Neighbours
 from linviz.learn.registry.choices import MAX_K
+from linviz.learn.registry.representations import kind_of
 from linviz.render.features import draw_differences
 from linviz.state.data import DataState
 from linviz.state.jobs import JobSlot
@@ -60,6 +61,8 @@ class Answer:
     unchanged: Bytes
     """The vector of the image as it was before any changes."""
     to_unchanged: float
+    before: Neighbours | None
+    """The unchanged image's neighbours. Only for a changed query on pretrained features."""
 
     @property
     def distances(self) -> Floats:
@@ -69,6 +72,12 @@ class Answer:
         """A map of what makes up the distance from the query to another vector."""
         parts = knn.differences(other, self.vector, self.metric)
         return draw_differences(self.query.problem.representation, parts)
+
+    def staying(self, k: int) -> int | None:
+        """How many of the k neighbours the image had before it was changed, if that is known."""
+        if self.before is None:
+            return None
+        return len(set(self.before.indices[:k]) & set(self.neighbours.indices[:k]))
 
     def vote(self, k: int) -> Vote:
         problem = self.query.problem
@@ -109,7 +118,10 @@ def _answer(query: Query, metric: str, k: int) -> Answer:
     found = problem.nearest(vector, k + 1, metric).without(subject.index)
     unchanged = _vector(problem, subject, Changes()) if query.changes else vector
     moved = float(knn.distances(unchanged, vector, metric))
-    return Answer(query, vector, metric, k, found.first(k), unchanged, moved)
+    before = None
+    if query.changes and kind_of(problem.representation).needs_weights:
+        before = problem.nearest(unchanged, k + 1, metric).without(subject.index)
+    return Answer(query, vector, metric, k, found.first(k), unchanged, moved, before)
 
 
 class QueryState(QObject):

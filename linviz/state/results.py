@@ -6,11 +6,11 @@ from PySide6.QtCore import QObject, Slot
 
 from linviz.files.encodings import encode_cached
 from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Report
 from linviz.learn.data.problem import Problem, make_problem
 from linviz.learn.evaluate.predictions import Knn, Trained, final_state, held_out_score
 from linviz.learn.evaluate.scoreboard import Result
 from linviz.learn.evaluate.scoring import Score
-from linviz.learn.features.base import Representation
 from linviz.learn.registry.choices import METRICS
 from linviz.state.data import DataState
 from linviz.state.jobs import Job, JobSlot
@@ -60,17 +60,11 @@ class Results(QObject):
             if result.run is None
             else final_state(self._training.runs[result.run])
         )
-        features: str | Representation = (
-            result.features if isinstance(classifier, Knn) else classifier.run.representation
-        )
 
         def work(job: Job) -> Score:
-            problem = current
             if isinstance(classifier, Trained) and not classifier.run.suits(current.dataset):
                 raise LinvizError("That run was trained on other classes or another image size.")
-            if result.features != current.representation.name:
-                dataset = current.dataset
-                problem = make_problem(dataset, current.split, features, job.report, encode_cached)
+            problem = _problem_for(classifier, result.features, current, job.report)
             return held_out_score(classifier, problem, "test", job.report)
 
         self.job.start(work, partial(self._scoreboard.note_test, result), "Scoring the test set")
@@ -99,6 +93,18 @@ class Results(QObject):
         if result.run is None or result.run in self._training.runs:
             self._scoreboard.add(result)
         self._enter_runs()
+
+
+def _problem_for(
+    classifier: Knn | Trained, features: str, current: Problem, report: Report
+) -> Problem:
+    """The same split under the classifier's features. A run needs only the test images encoded."""
+    if features == current.representation.name:
+        return current
+    dataset, split = current.dataset, current.split
+    if isinstance(classifier, Knn):
+        return make_problem(dataset, split, features, report, encode_cached)
+    return Problem(dataset, split, encode_cached(classifier.run.representation, dataset, report))
 
 
 def _result(trained: Trained, problem: Problem, number: int, job: Job) -> Result:

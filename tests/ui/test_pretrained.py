@@ -9,6 +9,7 @@ import pytest
 from linviz.files.places import cache_folder
 from linviz.files.pretrained import estimate, weights
 from linviz.files.pretrained.encoding import PretrainedEncoding
+from linviz.ui.app.exporting import DATA_EXPORTS
 from linviz.ui.app.pretrained_dialog import PretrainedDialog
 from tests.files.builders import npz, pictures
 from tests.ui.user import Key
@@ -187,3 +188,49 @@ def test_the_test_images_are_encoded_when_they_are_scored(user):
     user.click(user.pane("Scoreboard").test)
     assert all(map(problem.encoding.is_prepared, problem.split.test))
     assert user.session.results.rows[0].test.total == 20
+
+
+def test_a_run_is_scored_from_other_features_on_its_test_images_alone(user):
+    encode(user)
+    user.session.training.change(steps=5)
+    user.train()
+    user.choose(user.toolbar.features, "Pixels")
+    shutil.rmtree(cache_folder() / "vectors")
+    user.go_to("validate", "scoreboard")
+    user.click(user.pane("Scoreboard").test)
+    assert user.session.results.rows[0].test.total == 20
+    dialog = ask(user)
+    user.click(dialog.details.buttons["pretrained-112"])
+    assert dialog.note.text().startswith("While it encodes")
+
+
+def test_a_changed_query_counts_the_neighbours_that_stay(user):
+    encode(user)
+    pane, query = user.pane("Nearest neighbours"), user.session.query
+    before = set(query.answer.neighbours.indices[:7])
+    for slider, share in (("brightness", 0.55), ("occlusion", 1)):
+        user.slide(pane.sliders[slider], share)
+        stay = len(before & set(query.answer.neighbours.indices[:7]))
+        words = f"stay: {stay}" if stay > 3 else f"change: {7 - stay}"
+        assert pane.subtitle.text() == f"neighbours {words} of 7"
+    user.hover(pane.tiles, pane.tiles.area_of(1).center())
+    assert pane.card.tiles[2].picture.shape == (16, 24, 3)
+
+
+@pytest.mark.parametrize("model", ["linear", "network"])
+def test_every_workspace_and_export_does_without_the_test_images(user, model, tmp_path):
+    encode(user)
+    session, problem = user.session, user.session.data.problem
+    session.training.change(model=model, steps=5)
+    user.train()
+    user.go_to("explain")
+    assert session.explain.example.pictures(np.arange(2))[0].shape[1] > 1
+    for page in ("runs", "confusion", "k"):
+        user.go_to("validate", page)
+    user.click(user.pane("Accuracy against k").search)
+    for number, name in enumerate(DATA_EXPORTS):
+        written = user.will_pick(tmp_path / f"{number}.out")
+        user.window.exporter.data(session, name)
+        user.settle()
+        assert written.exists() and not user.notice()
+    assert not any(map(problem.encoding.is_prepared, problem.split.test))

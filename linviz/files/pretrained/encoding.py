@@ -56,6 +56,8 @@ class PretrainedEncoding(Encoding):
         started, count = time.monotonic(), len(lacking)
 
         def encode(row: int) -> None:
+            if self._prepared[row]:  # Another job has needed it too.
+                return
             self.vectors[row], self._prepared[row] = self.encode(self.input_of(row)), True
             self._cache.put(self._key(row), self.vectors[row])
 

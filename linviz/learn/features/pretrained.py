@@ -25,6 +25,10 @@ class Pretrained(Representation):
     def layout(self) -> Shape:
         return 1, SIZE, 1
 
+    def by_place(self, amounts: Floats) -> Floats:
+        """These features have no place in the image, so they are set out in order, as a table."""
+        return amounts.reshape(-1, 16, SIZE // 16)
+
     def encode(self, images: Bytes) -> Bytes:
         raise LinvizError("Pretrained features need the network's weights.")
 

@@ -15,7 +15,7 @@ from linviz.ui.workspaces.common.wording import count_of
 
 _ABOUT = (
     "The network DINOv2 turns each image into 384 numbers, which the same classifiers then use. "
-    "It has learned from 142 million other pictures, so much of the accuracy is its doing."
+    "It has learned from 142 million other pictures, so it deserves much of the credit."
 )
 _DETAILS = (
     ("224 pixels, best", "A few images at this detail usually beat many at the other."),
@@ -32,15 +32,18 @@ def _offer(name: str, wait: Wait) -> str:
     return f"{name}: {train:,} train and {validation:,} validation, {_duration(wait.seconds)}"
 
 
-def _consequences(wait: Wait) -> str:
+def _consequences(wait: Wait, whole: Wait) -> str:
     done, test = len(wait.split.development) - wait.images, len(wait.split.test)
     sentences = [f"Encoded already: {count_of(done, 'image')}."] * bool(done)
+    if test < len(whole.split.test):
+        sentences.append(f"The sample keeps {test:,} of the {len(whole.split.test):,} test images.")
     if wait.test_seconds:
         sentences.append(
-            f"The test set ({count_of(test, 'image')}) is encoded only when you score it, "
-            f"in {_duration(wait.test_seconds)}."
+            f"Test images are encoded only when you score them, in {_duration(wait.test_seconds)}."
         )
-    return " ".join([*sentences, "You can look around meanwhile, or cancel and go on later."])
+    if wait.images:
+        sentences.append("While it encodes you can look around, or cancel and go on later.")
+    return " ".join(sentences)
 
 
 class PretrainedDialog(QDialog):
@@ -122,7 +125,7 @@ class PretrainedDialog(QDialog):
             self.sample.setText(_offer("A sample", estimate.sample) if estimate.sample else "")
             self.whole.setText(_offer("All images", estimate.whole))
             (self.whole if self._chosen is estimate.whole else self.sample).setChecked(True)
-            self.note.setText(_consequences(self._chosen))
+            self.note.setText(_consequences(self._chosen, estimate.whole))
         if arrived:
             self.start.setFocus()
 

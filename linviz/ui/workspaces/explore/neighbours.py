@@ -149,6 +149,11 @@ class NeighboursPane(Pane):
         among = count_of(len(query.problem.split.train), "training image")
         if not query.changes or not count:
             self.subtitle.say(f"among {among}" if count == k else f"there are only {among}")
+        elif (staying := answer.staying(count)) is not None:
+            if 2 * staying > count:
+                self.subtitle.say(f"neighbours stay: {staying} of {count}", "accent")
+            else:
+                self.subtitle.say(f"neighbours change: {count - staying} of {count}", "bad")
         elif answer.to_unchanged > answer.distances[0]:
             self.subtitle.say("another image is now nearer than the unchanged one", "bad")
         else:
