@@ -10,7 +10,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from linviz import api_arguments as plain
-from linviz import headless
+from linviz import headless, headless_survey
 from linviz.files.experiments.archive import save_experiment
 from linviz.files.experiments.experiment import DataCard
 from linviz.files.safety import check_target
@@ -256,6 +256,20 @@ def load_weights(
     if words := warning(reading):
         warnings.warn(words, stacklevel=2)
     return Model(loaded, run)
+
+
+def map_images(data: Data, *, metric: str = "l2", progress: Report = silent) -> Floats:
+    """N × 2: a point for each training image, near the points of its neighbours."""
+    name, report = plain.word("metric", metric), plain.report(progress)
+    return headless_survey.training_map(_loaded(data), name, report).points
+
+
+def audit(
+    data: Data, *, top: int = 50, on: str = "validation", progress: Report = silent
+) -> dict[str, Any]:
+    """Duplicates and doubtful labels, as `linviz audit --json` prints them."""
+    count, part = plain.number("top", top), plain.word("on", on)
+    return headless_survey.audit(_loaded(data), count, part, plain.report(progress))
 
 
 def review_code(

@@ -22,6 +22,8 @@ _SUMMARIES = {
     "weights": "score weights that were trained elsewhere",
     "predict": "classify new pictures with an experiment's current run",
     "review": "run your own loss or kNN code, with your rights, and judge it",
+    "map": "place the training images in a plane, each near its neighbours",
+    "audit": "list duplicates and doubtful labels",
     "convert": "write a data set and its split as one npz file",
     "check": "test this installation in the real window",
 }
@@ -106,11 +108,11 @@ def _command_parser(command: str) -> _Parser:
         add("--out", metavar="FILE.csv", help="write the predictions as a table")
     else:
         _add_data(parser)
-    if command in ("knn", "train", "cv", "weights"):
+    if command in ("knn", "train", "cv", "weights", "map", "audit"):
         features = [name for name in REPRESENTATIONS if name != QuickPretrained.name]
         add("--features", type=str.lower, choices=features, help="(default: pixels)")
         add("--detail", type=int, choices=(112, 224), help="for pretrained features (default: 224)")
-    if command in ("knn", "train", "weights"):
+    if command in ("knn", "train", "weights", "audit"):
         parts = ["validation", "test"]
         add("--on", type=str.lower, choices=parts, default=parts[0], help="(default: validation)")
     if command == "knn":
@@ -143,6 +145,11 @@ def _command_parser(command: str) -> _Parser:
             choices=CHANNEL_ORDERS,
             help="first is one colour plane after another (default: the more plausible)",
         )
+    elif command == "map":
+        add("out", metavar="OUT.npz", help="the file to write")
+        add("--metric", type=str.lower, choices=METRICS, default="l2", help="(default: l2)")
+    elif command == "audit":
+        add("--top", type=int, default=50, metavar="N", help="how many of each (default: 50)")
     elif command == "convert":
         add("out", metavar="OUT.npz", help="the file to write")
     add("--json", action="store_true", help="print one JSON object")

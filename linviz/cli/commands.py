@@ -8,14 +8,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from linviz import headless
+from linviz import headless, headless_survey
 from linviz.cli.interrupts import exit_on_interrupt
 from linviz.cli.predict import predict
 from linviz.cli.review import review
 from linviz.cli.streams import tell
 from linviz.files.experiments.archive import load_experiment, save_experiment
 from linviz.files.experiments.experiment import SUFFIX
-from linviz.files.exports import write_dataset
+from linviz.files.exports import write_dataset, write_points
 from linviz.files.library import Location, open_dataset
 from linviz.files.remote.catalogue import BUNDLED
 from linviz.files.safety import check_target
@@ -33,6 +33,7 @@ from linviz.learn.runs.inputs import CHANNEL_ORDERS
 from linviz.learn.runs.settings import Settings, course_recipe
 from linviz.wording.runs import first_loss_check
 from linviz.wording.seal import account_of_looks
+from linviz.wording.survey import audit_text, share_kept
 from linviz.wording.weights import loss_text
 
 Output = tuple[dict[str, Any], str]
@@ -233,6 +234,22 @@ def weights(options: Namespace, report: Report) -> Output:
     return fields, "\n".join(lines)
 
 
+def map_images(options: Namespace, report: Report) -> Output:
+    out = _target(options.out, ".npz")
+    data = _load(options, report)
+    check_target(out, data.problem.dataset)
+    made = headless_survey.training_map(data, options.metric, report)
+    write_points(out, made.points, made.rows)
+    text = f"{share_kept(made)}\nWrote {len(made.rows):,} points to {out}"
+    return {"count": len(made.rows), "kept": made.kept}, text
+
+
+def audit(options: Namespace, report: Report) -> Output:
+    data = _load(options, report)
+    found = headless_survey.audit(data, options.top, options.on, report)
+    return found, audit_text(data.problem, found)
+
+
 def convert(options: Namespace, report: Report) -> Output:
     out = _target(options.out, ".npz")
     data = _load(options, report)
@@ -271,5 +288,5 @@ def window(options: Namespace) -> int:
 
 COMMANDS: dict[str, Callable[[Namespace, Report], Output]] = {
     command.__name__: command
-    for command in (info, knn, train, cv, weights, predict, review, convert, check)
-}
+    for command in (info, knn, train, cv, weights, predict, review, audit, convert, check)
+} | {"map": map_images}

@@ -17,12 +17,15 @@ from linviz.files.safety import check_target, reading, writing
 from linviz.learn.base.arrays import Array, Bytes
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.dataset import PARTS, Dataset
+from linviz.learn.data.problem import Problem
 from linviz.learn.data.split import Split
 from linviz.learn.evaluate.predictions import Predictions
 from linviz.learn.evaluate.unlabelled import NewPredictions
 from linviz.learn.fast.search.neighbours import Neighbours
 from linviz.learn.registry.choices import METRICS
 from linviz.learn.runs.run import Run
+from linviz.learn.survey.doubts import DoubtfulLabel
+from linviz.learn.survey.duplicates import Pair
 
 
 def _as_text(cell: object) -> object:
@@ -119,6 +122,28 @@ def check_predictions_target(path: Path, data: Location, *inputs: Path) -> None:
                 f"Cannot write {path}: it is one of the files with the pictures or the data set. "
                 "Choose another name."
             )
+
+
+def write_duplicates(path: Path, problem: Problem, pairs: Iterable[Pair]) -> None:
+    def described(index: int) -> tuple[object, ...]:
+        return *_identity(problem.dataset, index), problem.split.part_of(index)
+
+    rows = ((*described(pair.image), *described(pair.other), pair.distance) for pair in pairs)
+    header = "image file class split other other_file other_class other_split distance"
+    _write_csv(path, header.split(), rows)
+
+
+def write_doubtful_labels(path: Path, dataset: Dataset, doubts: Iterable[DoubtfulLabel]) -> None:
+    rows = (
+        (*_identity(dataset, d.image), dataset.classes[d.suggested], d.margin, len(d.witnesses))
+        for d in doubts
+    )
+    _write_csv(path, ("image", "file", "class", "suggested", "margin", "neighbours_for_it"), rows)
+
+
+def write_points(path: Path, points: Array, images: Array) -> None:
+    with writing(path) as file:
+        np.savez(file, allow_pickle=False, points=points, images=images)
 
 
 def write_dataset(path: Path, dataset: Dataset, split: Split) -> None:

@@ -29,6 +29,7 @@ from linviz.state.requests import Requests
 from linviz.state.results import Results
 from linviz.state.scoreboard import ScoreboardState
 from linviz.state.searches import Searches
+from linviz.state.survey import Survey
 from linviz.state.training import TrainingState
 from linviz.state.units import UnitsState
 from linviz.state.weights import WeightsState
@@ -62,6 +63,7 @@ class Session(QObject):
         self.requests = Requests(self, data, board, self.experiment)
         self.requests.fulfilled.connect(training.show_fitting_run)
         self.my_code = MyCode(self, data, training)
+        self.survey = Survey(self, data, board, query, training)
         self.plane = PlaneState(self)
         self.importing, self.exporting = JobSlot(self), JobSlot(self)
         data.about_to_change.connect(self.importing.cancel)

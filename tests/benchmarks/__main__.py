@@ -8,7 +8,17 @@ import subprocess
 import sys
 import tempfile
 
-PARTS = ("search", "softmax", "network", "window", "documents", "limits", "folder", "pretrained")
+PARTS = (
+    "search",
+    "softmax",
+    "network",
+    "window",
+    "documents",
+    "limits",
+    "folder",
+    "pretrained",
+    "survey",
+)
 
 if not os.environ.get("LINVIZ_CIFAR10"):
     sys.exit("Set LINVIZ_CIFAR10 to a CIFAR-10 folder or archive.")

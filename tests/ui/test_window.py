@@ -18,6 +18,7 @@ PLACES = [
     ("explain",),
     *(("validate", page) for page in ("k", "sweep", "runs", "confusion", "scoreboard")),
     ("plane",),
+    *(("map", page) for page in ("map", "duplicates", "doubts")),
 ]
 
 
@@ -79,7 +80,7 @@ def test_every_pane_fills_the_window_and_exports_a_picture(user):
             assert picture.shape[0] >= 1080 or picture.shape[1] >= 1920
             assert len(np.unique(picture[::3, ::3])) > 20, pane.title
         seen |= set(panes)
-    assert len(seen) == 25
+    assert len(seen) == 28
 
 
 def test_the_keyboard_alone_trains_and_moves_between_panes(user):

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMessageBox, QT
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.preferences import Preferences
 from linviz.ui.app.window import Window
+from linviz.ui.widgets.pages import Pages
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
-from linviz.ui.workspaces.validate import Validate
 
 Key, LEFT, RIGHT = Qt.Key, Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 _PLAIN = Qt.KeyboardModifier.NoModifier
@@ -169,7 +169,8 @@ class User:
     def go_to(self, workspace, page=None):
         self.click(self.toolbar.tabs.buttons[workspace])
         if page:
-            self.click(self.bench.findChild(Validate).tabs.buttons[page])
+            pages = next(each for each in self.bench.findChildren(Pages) if each.isVisible())
+            self.click(pages.tabs.buttons[page])
 
     def train(self):
         self.slide(self.toolbar.speed, 1)

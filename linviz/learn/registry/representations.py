@@ -49,7 +49,7 @@ REPRESENTATIONS = {
         RepresentationKind(
             QuickPretrained,
             "Pretrained, quick",
-            "The same at 112 pixels in place of 224: four times as fast, and less accurate.",
+            "The same at 112 pixels in place of 224: three times as fast, and less accurate.",
             4e-4,
         ),
     )

@@ -75,12 +75,28 @@ def _predictions(session: Session) -> Write:
     return write
 
 
+def _duplicates(session: Session) -> Write:
+    problem, pairs = session.data.problem, session.survey.duplicates.result
+    if problem is None or pairs is None:
+        raise LinvizError("There is no list of duplicates yet. Open Map > Duplicates first.")
+    return lambda path, _: exports.write_duplicates(path, problem, pairs)
+
+
+def _doubts(session: Session) -> Write:
+    problem, doubts = session.data.problem, session.survey.doubts.result
+    if problem is None or doubts is None:
+        raise LinvizError("There is no list of doubts yet. Open Map > Doubtful labels first.")
+    return lambda path, _: exports.write_doubtful_labels(path, problem.dataset, doubts)
+
+
 DATA_EXPORTS: dict[str, tuple[str, str, Callable[[Session], Write]]] = {
     "animation": ("Templates Forming as &GIF…", "templates.gif", _animation),
     "weights": ("&Weights as npz…", "weights.npz", _weights),
     "curves": ("C&urves as CSV…", "curves.csv", _curves),
     "neighbours": ("&Neighbours as CSV…", "neighbours.csv", _neighbours),
     "predictions": ("P&redictions for the Split in View as CSV…", "predictions.csv", _predictions),
+    "duplicates": ("&Duplicates as CSV…", "duplicates.csv", _duplicates),
+    "doubts": ("Doubtful &Labels as CSV…", "doubtful-labels.csv", _doubts),
 }
 
 

@@ -19,7 +19,7 @@ _ABOUT = (
 )
 _DETAILS = (
     ("224 pixels, best", "A few images at this detail usually beat many at the other."),
-    ("112 pixels, quick", "About four times as fast, and less accurate."),
+    ("112 pixels, quick", "About three times as fast, and less accurate."),
 )
 
 

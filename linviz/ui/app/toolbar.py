@@ -21,6 +21,7 @@ WORKSPACES = {
     "validate": ("Validate", "Choose settings on held-out images, then score the test set once."),
     "plane": ("2D plane", "The classifiers on points that you can move."),
     "code": ("My code", "Review your own loss, gradient or kNN, and train with it."),
+    "map": ("Map", "All images at once, with duplicates and doubtful labels."),
 }
 BROWSE = "…"
 

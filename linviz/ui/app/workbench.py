@@ -28,6 +28,8 @@ def _build(name: str, session: Session) -> QWidget:
         from linviz.ui.workspaces.validate import build
     elif name == "code":
         from linviz.ui.workspaces.my_code import build
+    elif name == "map":
+        from linviz.ui.workspaces.map import build
     elif name == "plane":
         from linviz.ui.workspaces.plane import build
     else:

@@ -83,6 +83,11 @@ class Viewer(QDialog):
         self.note.setVisible(bool(words))
 
     def _show_in_folder(self) -> None:
-        folder = str(Path(self._path).parent)
-        if not QDesktopServices.openUrl(QUrl.fromLocalFile(folder)):
-            self._say(f"No file manager could be opened. The folder is {folder}")
+        self._say(show_in_folder(self._path))
+
+
+def show_in_folder(path: str) -> str:
+    """Gives what to tell the user if that fails."""
+    folder = str(Path(path).parent)
+    opened = QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
+    return "" if opened else f"No file manager could be opened. The folder is {folder}"

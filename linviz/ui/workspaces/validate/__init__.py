@@ -1,10 +1,10 @@
 """Validate: choosing settings on held-out images, and one honest test score."""
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linviz.state.session import Session
-from linviz.ui.widgets.controls import Segments
-from linviz.ui.widgets.layouts import Splitter, column, scrolling
+from linviz.ui.widgets.layouts import Splitter
+from linviz.ui.widgets.pages import Pages
 from linviz.ui.workspaces.validate.choose_k import ChooseKPane
 from linviz.ui.workspaces.validate.confusion import ConfusionPane
 from linviz.ui.workspaces.validate.lecture import LecturePane
@@ -22,27 +22,19 @@ _PAGES = {
 }
 
 
-class Validate(QWidget):
+class Validate(Pages):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.setProperty("folds", True)  # Its page buttons hide when a pane is enlarged.
-        self.tabs, self._stack = Segments(_PAGES, self.show_page), QStackedWidget()
         sweep, runs = SweepPane(session), RunsPane(session)
         along, curves = AlongRegPane(session, sweep), RunCurvesPane(session, runs.list)
         listed = Splitter("run list", True, (runs, 36), (curves, 64))
-        for page in (
+        pages = (
             Splitter("k", False, (SplitPane(session), 25), (ChooseKPane(session), 75)),
             Splitter("sweep", False, (sweep, 39), (along, 61)),
             Splitter("runs", False, (listed, 55), (RunTemplatesPane(session, runs.list), 45)),
             ConfusionPane(session),
             Splitter("scores", False, (ScoreboardPane(session), 58), (LecturePane(session), 42)),
-        ):
-            self._stack.addWidget(scrolling(page))
-        self.setLayout(column(self.tabs, (self._stack, 1)))
-
-    def show_page(self, name: str) -> None:
-        self.tabs.show_value(name)
-        self._stack.setCurrentIndex(list(_PAGES).index(name))
+        )
+        super().__init__(_PAGES, pages)
 
 
 def build(session: Session) -> QWidget:

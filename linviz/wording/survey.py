@@ -1,0 +1,100 @@
+"""What linviz says about a map, about duplicates and about doubtful labels."""
+
+from typing import Any
+
+from linviz.learn.base.arrays import Ints
+from linviz.learn.data.problem import Problem
+from linviz.learn.evaluate.predictions import Predictions
+from linviz.learn.registry.choices import METRICS
+from linviz.learn.survey.duplicates import MOST_AUDITED, Pair, score_without
+from linviz.learn.survey.maps import Map
+
+DOUBTS = (
+    "Each image is judged by its neighbours, and by a classifier trained without it. With weak "
+    "features, most of these are merely hard images."
+)
+
+
+def candidates(problem: Problem) -> str:
+    sampled = len(problem.split.development) > MOST_AUDITED
+    sample = f" A sample of {MOST_AUDITED:,} images was searched." * sampled
+    return f"These are candidates for you to judge: linviz changes no file.{sample}"
+
+
+def mapped(shown: Map, total: int, metric: str) -> str:
+    count = len(shown.rows)
+    images = f"a sample of {count:,} of {total:,}" if count < total else f"{count:,}"
+    return f"{images} images, by {METRICS[metric]}"
+
+
+def map_more(shown: Map, count: int, total: int) -> str:
+    minutes = max(1, round(shown.seconds_for(count) / 60))
+    return f"Map {'all ' * (count == total)}{count:,} (about {minutes} min)"
+
+
+def share_kept(shown: Map) -> str:
+    assert shown.neighbours is not None
+    k = shown.neighbours.shape[1]
+    return f"The map keeps {shown.kept:.0%} of each image's {k} nearest neighbours."
+
+
+def map_note(shown: Map, has_query: bool) -> str:
+    if shown.neighbours is None:
+        return "The two directions in which the images vary most. Their neighbours come next."
+    if shown.kept is None:
+        return "Neighbours pull together, and all other images push apart."
+    lines = (
+        "Lines lead to the query's true nearest." if has_query else "Click an image to see its own."
+    )
+    return f"{share_kept(shown)} {lines}"
+
+
+def labels_differ(problem: Problem, pair: Pair) -> bool:
+    return bool(problem.labels[pair.image] != problem.labels[pair.other])
+
+
+def pair_heading(problem: Problem, pair: Pair) -> str:
+    parts = {problem.split.part_of(index) for index in (pair.image, pair.other)}
+    marks = ["labels differ"] * labels_differ(problem, pair) + ["crosses"] * (len(parts) > 1)
+    return ", ".join([f"Alike ({pair.distance:.2f})" if pair.distance else "Identical", *marks])
+
+
+def pairs_found(problem: Problem, pairs: list[Pair]) -> str:
+    differing = sum(labels_differ(problem, pair) for pair in pairs)
+    return f"{len(pairs):,} likely pair{'s' * (len(pairs) > 1)}, {differing:,} with two labels"
+
+
+def audit_text(problem: Problem, found: dict[str, Any]) -> str:
+    """The fields of `linviz audit` as two lists. Unlikely pairs are left out."""
+
+    def named(index: int) -> str:
+        label, part = problem.classes[problem.labels[index]], problem.split.part_of(index)
+        return f"{problem.dataset.describe(index)} ({label}, {part})"
+
+    pairs = [
+        Pair(p["image"], p["other"], p["distance"]) for p in found["duplicates"] if p["likely"]
+    ]
+    copies = [f"  {named(p.image)} and {named(p.other)}: {pair_heading(problem, p)}" for p in pairs]
+    doubts = [f"  {named(d['image'])}: perhaps {d['suggested']}" for d in found["doubtful"]]
+    return "\n".join(
+        [
+            "Duplicates, the likeliest first:",
+            *(copies or ["  none"]),
+            "Doubtful labels, the most doubtful first:",
+            *(doubts or ["  none"]),
+            candidates(problem),
+        ]
+    )
+
+
+def flattery(crossed: Ints, on_test: bool, scored: Predictions | None, by: str) -> str:
+    part, count = "test" if on_test else "validation", len(crossed)
+    if not count:
+        return f"No pair crosses from training to {part}."
+    have = "image has" if count == 1 else "images have"
+    text = f"{count:,} {part} {have} a likely copy in training"
+    if scored is None or (without := score_without(scored, crossed)) is None:
+        return f"{text}, which can flatter the score."
+    return (
+        f"{text}: {by} scores {scored.score.accuracy:.1%} with, and {without.accuracy:.1%} without."
+    )

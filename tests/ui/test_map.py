@@ -1,0 +1,113 @@
+import csv
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
+
+import linviz
+from tests.files.builders import encoded, put
+from tests.ui.user import LEFT, Key
+
+
+def at_rest(user):
+    user.go_to("map")
+    view = user.pane("Map").view
+    user.until(lambda: user.session.survey.map.result.kept is not None and not view.moving)
+    return view, user.session.survey.map.result
+
+
+def test_a_click_chooses_the_query_and_links_its_neighbours(user):
+    view, shown = at_rest(user)
+    assert np.array_equal(shown.rows, np.sort(user.session.data.problem.split.development))
+    assert f"{shown.kept:.0%}" in user.pane("Map").note.text()
+    at = int(view.places()[:, 0].argmin())
+    user.click(view, QPoint(*view.places()[at].astype(int)))
+    chosen = shown.position(user.session.query.index)
+    assert abs(view.places()[chosen] - view.places()[at]).max() < 30
+    assert (view.marks.chosen, view.marks.linked) == (chosen, shown.neighbours[chosen].tolist())
+
+
+def test_mouse_and_keys_pan_and_zoom(user):
+    view, _ = at_rest(user)
+    before = view.places()
+    user.drag(view, QPoint(100, 100), QPoint(130, 80))
+    assert np.allclose(view.places() - before, (30, -20), atol=0.01)
+    user.press(view, Key.Key_Plus, Key.Key_Left)
+    assert np.ptp(view.places()[:, 0]) == pytest.approx(1.5 * np.ptp(before[:, 0]), 1e-3)
+    user.press(view, Key.Key_Home)
+    assert np.allclose(view.places(), before)
+
+
+def test_a_lasso_lists_its_images(user):
+    view, shown = at_rest(user)
+    user.tick(user.pane("Map").lasso)
+    middle = int(np.median(view.places()[:, 0]))
+    QTest.mousePress(view, LEFT, pos=QPoint(1, 1))
+    for corner in ((middle, -900), (middle, 2_000), (-900, 2_000), (-900, -900)):
+        user.hover(view, QPoint(*corner), LEFT)
+    QTest.mouseRelease(view, LEFT, Qt.KeyboardModifier.NoModifier, QPoint(1, 1))
+    user.settle()
+    assert set(user.session.browser.rows) == set(shown.rows[view.places()[:, 0] < middle])
+
+
+def test_mistakes_follow_the_model_and_the_map_follows_the_features(user):
+    view, shown = at_rest(user)
+    user.click(user.pane("Map").colouring.buttons["mistakes"])
+    assert view.marks.key[0][0] == "Right by the vote" and 0 < view.marks.crossed.mean() < 0.5
+    user.train()
+    user.until(lambda: view.marks.key[0][0] == "Right by the model")
+    problem, model = user.session.data.problem, user.session.training.usable
+    found = model.predictions(problem, "validation")
+    wrong = view.marks.crossed[np.searchsorted(shown.rows, found.rows)]
+    assert np.array_equal(wrong, found.predicted != found.labels)
+    user.choose(user.toolbar.features, "HOG")
+    assert not np.array_equal(at_rest(user)[1].neighbours, shown.neighbours)
+
+
+@pytest.fixture
+def muddled(tmp_path):
+    """The first trousers are filed under bags as well."""
+
+    data = linviz.load("fashion-small", train=400, val=0, test=0)
+    images, labels = data.images("train")[..., 0], data.labels("train")
+    files = {
+        f"train/{name}/{at}.png": encoded(Image.fromarray(image))
+        for name, kind in (("=trousers", 1), ("bags", 8))
+        for at, image in enumerate(images[labels == kind])
+    }
+    files["train/bags/copy.png"] = files["train/=trousers/0.png"]
+    files["test/bags/again.png"] = files["train/bags/1.png"]
+    for name, content in files.items():
+        put(tmp_path / "muddled" / name, content)
+    return tmp_path / "muddled"
+
+
+def test_the_lists_show_export_and_lead_to_the_files(start, home, muddled, tmp_path, monkeypatch):
+    user, opened = start(home, muddled), []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: not opened.append(url))
+    user.go_to("map", "duplicates")
+    pane, dataset = user.pane("Duplicates"), user.session.data.problem.dataset
+    assert pane.grid.case(0)[0].startswith("Identical, labels differ")
+    user.click_cell(pane.grid, 0)
+    assert dataset.describe(user.session.query.index).endswith("copy.png")
+    user.click(pane.reveal)
+    assert opened[0].toLocalFile() == str(muddled / "train/bags")
+    user.will_pick(tmp_path / "pairs.csv")
+    user.menu("File", "Export", "Duplicates")
+    first = next(csv.DictReader((tmp_path / "pairs.csv").read_text("utf-8-sig").splitlines()))
+    assert (first["class"], first["other_class"], first["distance"]) == (
+        "bags",
+        "'=trousers",
+        "0.0",
+    )
+    assert user.session.scoreboard.board.looks == 0
+    user.tick(pane.on_test)
+    assert user.session.scoreboard.board.looks == 1
+    assert pane.grid.case(0)[1][0][1].detail == "test"
+    user.go_to("map", "doubts")
+    cases = [user.pane("Doubtful labels").grid.case(number) for number in range(2)]
+    heading = next(heading for heading, images in cases if "copy.png" in images[0][1].tip)
+    assert heading.startswith("Perhaps =trousers")
