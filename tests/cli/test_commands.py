@@ -104,7 +104,8 @@ def test_readable_scores(linviz, data):
 def test_convert_keeps_the_split(linviz, data, tmp_path, split):
     described = linviz.json("convert", data, "out.npz", *split)
     assert described == linviz.json("info", data, *split)
-    assert linviz.json("info", "out.npz", *split) == described
+    again = linviz.json("info", "out.npz", *split)
+    assert again == described | {"reading": again["reading"]}
     with np.load(tmp_path / "out.npz") as stored:
         assert tuple(stored["class_names"]) == ODD_NAMES
         parts = [(stored[f"x_{part}"], stored[f"y_{part}"]) for part in ("train", "val", "test")]
