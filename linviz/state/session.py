@@ -27,6 +27,7 @@ from linviz.state.query import QueryState
 from linviz.state.query_scores import QueryScores
 from linviz.state.requests import Requests
 from linviz.state.results import Results
+from linviz.state.run_edits import RunEdits
 from linviz.state.scoreboard import ScoreboardState
 from linviz.state.searches import Searches
 from linviz.state.survey import Survey
@@ -50,6 +51,7 @@ class Session(QObject):
         self.photos = PhotosState(self, data)
         self.query = query = QueryState(self, data, board)
         self.training = training = TrainingState(self, data, board)
+        self.run_edits = RunEdits(self, training)
         self.query_scores = QueryScores(self, query, training)
         self.explain = ExplainState(self, query, training, self.query_scores)
         self.confusion = LivePredictions(self, data, board, query, training)
@@ -67,7 +69,7 @@ class Session(QObject):
         self.plane = PlaneState(self)
         self.importing, self.exporting = JobSlot(self), JobSlot(self)
         data.about_to_change.connect(self.importing.cancel)
-        self.weights = WeightsState(self, data, board, training)
+        self.weights = WeightsState(self, data, board, training, self.run_edits)
         self.weights.failed.connect(self.failed)
         for piece in (data, board, query, training):
             piece.edited.connect(self.edited)

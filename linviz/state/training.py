@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,17 +27,6 @@ if TYPE_CHECKING:
     from linviz.review.training import StudentObjective
 
 
-@dataclass(frozen=True)
-class Reversible:
-    """An edit that has been made, and how to take it back and make it again."""
-
-    title: str
-    outcome: str
-    """What has happened, in a sentence."""
-    undo: Callable[[], object]
-    redo: Callable[[], object]
-
-
 class TrainingState(QObject):
     settings_changed = Signal()
     runs_changed = Signal()
@@ -47,7 +34,6 @@ class TrainingState(QObject):
     model_changed = Signal()
     """`shown` has changed: its run has advanced or been rewound, or another run is chosen."""
     edited = Signal()
-    reversibly_edited = Signal(object)
     failed = Signal(object)
 
     def __init__(self, parent: QObject, data: DataState, scoreboard: ScoreboardState) -> None:
@@ -177,10 +163,7 @@ class TrainingState(QObject):
             student.close()
         return trainer is not None
 
-    def reset(self) -> None:
-        """Back to untrained weights. A run under way is dropped; finished ones stay in the list."""
-        if self._live is not None:
-            self.delete(self._live, "Reset")
+    def show_untrained(self) -> None:
         self._show(None)
         self.edited.emit()
 
@@ -203,7 +186,7 @@ class TrainingState(QObject):
         trainer.deleteLater()
         problem, last = self._data.problem, run.history.latest
         if last is None:
-            self._remove(number)
+            self.remove(number)
         elif run.outcome == "diverged" and problem:
             advice = divergence_advice(problem, run)
             run.note = f"{advice} The last finite weights are kept."
@@ -233,67 +216,25 @@ class TrainingState(QObject):
         self._show(number)
         self.edited.emit()
 
-    def rename(self, number: int, name: str) -> None:
-        name = name.strip()
-        if number in self.runs and name and name != (old := self.runs[number].name):
-            undo, redo = (partial(self._set_name, number, each) for each in (old, name))
-            redo()
-            self.reversibly_edited.emit(Reversible("Rename Run", "The run is renamed", undo, redo))
-        else:
-            self.runs_changed.emit()
-
-    def delete(self, number: int, title: str = "Delete Run") -> None:
-        if number == self._live:
-            self.stop()
-        if number not in self.runs:
-            return
-        remove, put_back = self._removal(number)
-        remove()
-        self.reversibly_edited.emit(Reversible(title, "The run is deleted", put_back, remove))
-
-    def exchange(self, number: int, run: Run, title: str) -> None:
-        """Put a finished run in another's place, as one edit."""
-        remove_old, put_back_old = self._removal(number)
-        remove_old()
-        remove_new, put_back_new = self._removal(self.add(run))
-
-        def undo() -> None:
-            remove_new()
-            put_back_old()
-
-        def redo() -> None:
-            remove_old()
-            put_back_new()
-
-        self.reversibly_edited.emit(Reversible(title, "The run is replaced", undo, redo))
-
     def rewind(self, position: int) -> None:
         if self.run is not None:
             self.position = position if position < len(self.run.history.timeline) - 1 else None
             self.model_changed.emit()
 
-    def _set_name(self, number: int, name: str) -> None:
+    def set_name(self, number: int, name: str) -> None:
         if number in self.runs:
-            self.runs[number].name = name
+            old, self.runs[number].name = self.runs[number].name, name
             self.runs_changed.emit()
-            self.edited.emit()
+            if name != old:
+                self.edited.emit()
 
-    def _removal(self, number: int) -> tuple[Callable[[], None], Callable[[], None]]:
-        """What removes a run with its lines on the scoreboard, and what puts them back."""
-        run, results = self.runs[number], list[Result]()
+    def put_back(self, number: int, run: Run, results: list[Result]) -> None:
+        self.runs = dict(sorted((self.runs | {number: run}).items()))
+        for result in results:
+            self._scoreboard.add(result)
+        self.choose(number)
 
-        def remove() -> None:
-            results[:] = self._remove(number)
-
-        def put_back() -> None:
-            self.runs = dict(sorted((self.runs | {number: run}).items()))
-            for result in results:
-                self._scoreboard.add(result)
-            self.choose(number)
-
-        return remove, put_back
-
-    def _remove(self, number: int) -> list[Result]:
+    def remove(self, number: int) -> list[Result]:
         """Gives the run's lines on the scoreboard."""
         if number == self._live:
             self.stop()

@@ -20,6 +20,7 @@ from linviz.learn.runs.imported import (
 from linviz.learn.runs.run import Run
 from linviz.state.data import DataState
 from linviz.state.jobs import Job, JobSlot
+from linviz.state.run_edits import RunEdits
 from linviz.state.scoreboard import ScoreboardState
 from linviz.state.training import TrainingState
 from linviz.wording.weights import run_note, was_channels_first
@@ -42,9 +43,15 @@ class WeightsState(QObject):
     failed = Signal(object)
 
     def __init__(
-        self, parent: QObject, data: DataState, scoreboard: ScoreboardState, training: TrainingState
+        self,
+        parent: QObject,
+        data: DataState,
+        scoreboard: ScoreboardState,
+        training: TrainingState,
+        edits: RunEdits,
     ) -> None:
         super().__init__(parent)
+        self._edits = edits
         self._data, self._scoreboard, self._training = data, scoreboard, training
         self.job = JobSlot(self)
         self._as_in_file: WeakKeyDictionary[Run, ForeignWeights] = WeakKeyDictionary()
@@ -98,7 +105,7 @@ class WeightsState(QObject):
             for number in [n for n, each in self._training.runs.items() if each is old]:
                 self._scoreboard.note_choice()
                 self._as_in_file[run] = found.weights
-                self._training.exchange(number, run, "Change Reading")
+                self._edits.exchange(number, run, "Change Reading")
 
         note = run_note(old.name, reading, found.weights.unused, chosen=True)
         self.job.start(lambda _: imported_run(old.name, problem, reading, note), done)

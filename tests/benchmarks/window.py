@@ -71,7 +71,7 @@ def watching(seconds=4):
         f"live view, {settings.hidden} units, {features}",
         f"{paints.count / seconds:.0f} frames a second, {each:.0f} ms of processor time each",
     )
-    session.training.reset()
+    session.run_edits.reset()
 
 
 def network():
@@ -80,7 +80,7 @@ def network():
         watching()
     training()
     session.training.change(model="linear")
-    session.training.reset()
+    session.run_edits.reset()
 
 
 def training():

@@ -21,7 +21,7 @@ def test_a_run_equals_the_plain_loop_and_reaches_the_scoreboard(headless, sessio
     assert np.array_equal(run.history.latest.model.W, expected.W)
     (result,) = session.results.rows
     assert result.validation.accuracy == run.validation_accuracy
-    session.training.delete(1)
+    session.run_edits.delete(1)
     assert session.results.rows == []
 
 
@@ -75,9 +75,9 @@ def test_an_experiment_restores_every_piece_and_that_is_no_edit(headless, sessio
     [
         lambda session: session.query.set_knn(3, "l2"),
         lambda session: session.training.set_settings(Settings(loss="svm")),
-        lambda session: session.training.rename(1, "mine"),
-        lambda session: session.training.delete(1),
-        lambda session: session.training.reset(),
+        lambda session: session.run_edits.rename(1, "mine"),
+        lambda session: session.run_edits.delete(1),
+        lambda session: session.run_edits.reset(),
         lambda session: session.browser.open_test(),
         lambda session: session.requests.change_features("hog"),
     ],

@@ -112,7 +112,7 @@ def test_advice_comes_with_an_overfitted_run_and_goes_with_it(user):
     assert not words.isVisible()
     user.click(user.pane("Accuracy").enlarge_button)
     assert words.isVisible()
-    user.session.training.reset()
+    user.session.run_edits.reset()
     assert not words.isVisible()
 
 

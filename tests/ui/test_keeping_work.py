@@ -54,7 +54,7 @@ def test_the_work_of_two_busy_windows_is_joined(start, home, clothes, first_to_c
     b = start(home, clothes)
     train(b, loss="svm")
     b.session.browser.open_test()
-    a.session.training.rename(1, "mine")
+    a.session.run_edits.rename(1, "mine")
     a.session.browser.open_test()
     expected = runs(a) | {"SVM": runs(b)["SVM"]}
     for user in (a, b) if first_to_close else (b, a):
@@ -250,7 +250,7 @@ def test_with_a_full_disk_the_warning_stays_and_leaving_asks(
 
 def test_deleting_renaming_and_resetting_can_be_undone(user):
     run = train(user)
-    user.session.training.rename(1, "mine")
+    user.session.run_edits.rename(1, "mine")
     user.press(user.model.runs, Key.Key_Delete)
     assert not user.session.training.runs and not user.session.results.rows
     user.shortcut("Ctrl+Z")

@@ -146,7 +146,8 @@ class Monkey:
         if training.runs:
             number = self.random.choice(list(training.runs))
             rename = self.random.random() < 0.4
-            training.rename(number, f"run {number}") if rename else training.delete(number)
+            edits = self.user.window.bench.session.run_edits
+            edits.rename(number, f"run {number}") if rename else edits.delete(number)
 
     def choose_a_model(self):
         model, hidden = self.random.choice([("linear", 100), ("network", 2), ("network", 30)])

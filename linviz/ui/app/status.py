@@ -3,8 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from linviz.state.run_edits import Reversible
 from linviz.state.session import Session
-from linviz.state.training import Reversible
 from linviz.ui.widgets.controls import Caption, label
 from linviz.ui.widgets.layouts import row
 from linviz.ui.workspaces.common.job_bar import JobBar
@@ -24,7 +24,7 @@ class StatusLine(QWidget):
         layout.setContentsMargins(12, 3, 12, 4)
         self.setLayout(layout)
         session.told.connect(self._tell)
-        session.training.reversibly_edited.connect(self._point_to_undo)
+        session.run_edits.made.connect(self._point_to_undo)
         self._told.timeout.connect(self._refresh)
         training, data = session.training, session.data
         for signal in (training.model_changed, data.changed, session.scoreboard.changed):

@@ -97,7 +97,7 @@ class Toolbar(QFrame):
             self._session.requests.when_ready("step", self._session.training.step)
 
     def start_over(self) -> None:
-        (self._session.plane if self._on_plane else self._session.training).reset()
+        (self._session.plane if self._on_plane else self._session.run_edits).reset()
 
     def _pick(self, name: str) -> None:
         card = self._session.data.card

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from linviz.state.run_edits import Reversible
 from linviz.state.session import Session
-from linviz.state.training import Reversible
 from linviz.ui.widgets.overrides import guarded
 
 _DEPTH = 30
@@ -29,6 +29,6 @@ class _Command(QUndoCommand):
 def undo_stack(parent: QObject, session: Session) -> QUndoStack:
     stack = QUndoStack(parent)
     stack.setUndoLimit(_DEPTH)
-    session.training.reversibly_edited.connect(lambda edit: stack.push(_Command(edit)))
+    session.run_edits.made.connect(lambda edit: stack.push(_Command(edit)))
     session.data.closed.connect(stack.clear)
     return stack

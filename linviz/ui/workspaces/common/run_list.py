@@ -118,7 +118,7 @@ class RunList(QListWidget):
 
     def delete(self) -> None:
         if self.selectedItems():
-            self._session.training.delete(self.selectedItems()[0].data(_NUMBER))
+            self._session.run_edits.delete(self.selectedItems()[0].data(_NUMBER))
 
     def _add(self, number: int, ticked: bool = True) -> QListWidgetItem:
         item = self._items[number] = QListWidgetItem()
@@ -135,7 +135,7 @@ class RunList(QListWidget):
                 self._session.open_run(item.data(_NUMBER))
 
     def _edited(self, item: QListWidgetItem) -> None:
-        self._session.training.rename(item.data(_NUMBER), item.text())
+        self._session.run_edits.rename(item.data(_NUMBER), item.text())
         self.ticked.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
