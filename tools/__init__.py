@@ -1,1 +1,1 @@
-"""Scripts and helpers for building linviz. None of them is part of the app."""
+"""Scripts and modules for building linviz. None of them is part of the app."""
