@@ -24,7 +24,7 @@ def candidates(problem: Problem) -> str:
 def mapped(shown: Map, total: int, metric: str) -> str:
     count = len(shown.rows)
     images = f"a sample of {count:,} of {total:,}" if count < total else f"{count:,}"
-    return f"{images} images, by {METRICS[metric]}"
+    return f"{images} image{'s' * (total > 1)}, by {METRICS[metric]}"
 
 
 def map_more(shown: Map, count: int, total: int) -> str:
@@ -35,7 +35,10 @@ def map_more(shown: Map, count: int, total: int) -> str:
 def share_kept(shown: Map) -> str:
     assert shown.neighbours is not None
     k = shown.neighbours.shape[1]
-    return f"The map keeps {shown.kept:.0%} of each image's {k} nearest neighbours."
+    if not k:
+        return "A single image has no neighbours."
+    nearest = "nearest neighbour" if k == 1 else f"{k} nearest neighbours"
+    return f"The map keeps {shown.kept:.0%} of each image's {nearest}."
 
 
 def map_note(shown: Map, has_query: bool) -> str:
@@ -43,9 +46,10 @@ def map_note(shown: Map, has_query: bool) -> str:
         return "The two directions in which the images vary most. Their neighbours come next."
     if shown.kept is None:
         return "Neighbours pull together, and all other images push apart."
-    lines = (
-        "Lines lead to the query's true nearest." if has_query else "Click an image to see its own."
-    )
+    if len(shown.rows) == 1:
+        return share_kept(shown)
+    elsewhere = "The query is not on the map: click an image to see its nearest."
+    lines = "Lines lead to the query's true nearest." if has_query else elsewhere
     return f"{share_kept(shown)} {lines}"
 
 
@@ -53,9 +57,12 @@ def labels_differ(problem: Problem, pair: Pair) -> bool:
     return bool(problem.labels[pair.image] != problem.labels[pair.other])
 
 
+def crosses(problem: Problem, pair: Pair) -> bool:
+    return problem.split.part_of(pair.image) != problem.split.part_of(pair.other)
+
+
 def pair_heading(problem: Problem, pair: Pair) -> str:
-    parts = {problem.split.part_of(index) for index in (pair.image, pair.other)}
-    marks = ["labels differ"] * labels_differ(problem, pair) + ["crosses"] * (len(parts) > 1)
+    marks = ["labels differ"] * labels_differ(problem, pair) + ["crosses"] * crosses(problem, pair)
     return ", ".join([f"Alike ({pair.distance:.2f})" if pair.distance else "Identical", *marks])
 
 

@@ -1,4 +1,6 @@
 import csv
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -8,6 +10,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 
 import linviz
+from linviz.learn.survey.maps import Map
+from linviz.wording.survey import share_kept
 from tests.files.builders import encoded, put
 from tests.ui.user import LEFT, Key
 
@@ -91,6 +95,12 @@ def test_the_lists_show_export_and_lead_to_the_files(start, home, muddled, tmp_p
     user.go_to("map", "duplicates")
     pane, dataset = user.pane("Duplicates"), user.session.data.problem.dataset
     assert pane.grid.case(0)[0].startswith("Identical, labels differ")
+    everything = pane.grid.count
+    user.choose(pane.only, "Crossing")
+    headings = [pane.grid.case(number)[0] for number in range(pane.grid.count // 2)]
+    assert 0 < pane.grid.count < everything and all("crosses" in each for each in headings)
+    user.choose(pane.only, "Labels differ")
+    assert pane.grid.count == 2
     user.click_cell(pane.grid, 0)
     assert dataset.describe(user.session.query.index).endswith("copy.png")
     user.click(pane.reveal)
@@ -104,6 +114,7 @@ def test_the_lists_show_export_and_lead_to_the_files(start, home, muddled, tmp_p
         "0.0",
     )
     assert user.session.scoreboard.board.looks == 0
+    user.choose(pane.only, "Crossing")
     user.tick(pane.on_test)
     assert user.session.scoreboard.board.looks == 1
     assert pane.grid.case(0)[1][0][1].detail == "test"
@@ -111,3 +122,56 @@ def test_the_lists_show_export_and_lead_to_the_files(start, home, muddled, tmp_p
     cases = [user.pane("Doubtful labels").grid.case(number) for number in range(2)]
     heading = next(heading for heading, images in cases if "copy.png" in images[0][1].tip)
     assert heading.startswith("Perhaps =trousers")
+
+
+def test_photos_on_the_map_are_sharp_and_it_exports_as_svg(start, home, tmp_path):
+    noise = np.random.RandomState(0).randint(0, 256, (2, 90, 120, 3), np.uint8)
+    for at, pixels in enumerate(noise):
+        put(tmp_path / f"photos/kind{at}/0.png", encoded(Image.fromarray(pixels)))
+    user = start(home, tmp_path / "photos")
+    view, _ = at_rest(user)
+    assert "each image's nearest neighbour." in user.pane("Map").note.text()
+    user.until(lambda: view.marks.picture(0).sharp(48) is not None)
+    assert view.marks.picture(0).sharp(48).shape == (48, 48, 3)
+    svg = user.pane("Map").as_svg()
+    assert user.pane("Map").is_plot and b">kind1<" in svg and svg.count(b"<circle") >= 2
+
+
+def test_the_last_map_stays_until_the_next_and_cancel_says_so(user, monkeypatch):
+    view, shown = at_rest(user)
+    pane, survey, go = user.pane("Map"), user.session.survey, threading.Event()
+
+    def unfinished(problem, rows, metric, report, show):
+        go.wait(30)
+        show(Map(rows, shown.points))
+        while True:
+            report(0, "")
+            time.sleep(0.01)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("linviz.state.survey.cached_map", unfinished)
+        survey.map.forget()
+        user.until(lambda: pane.note.text() == "Making the map…")
+        assert view.marks is not None
+        go.set()
+        user.until(lambda: survey.map.result)
+        survey.map.job.cancel()
+        user.settle()
+    assert pane.note.text().startswith("Cancelled")
+    user.click(pane.again)
+    assert survey.map.result.kept == shown.kept
+
+
+def test_a_list_lets_go_of_its_images_before_the_data_changes(start, home, muddled):
+    user = start(home, muddled)
+    user.go_to("map", "duplicates")
+    grid, counts = user.pane("Duplicates").grid, []
+    assert grid.count
+    user.session.data.changed.connect(lambda: counts.append(grid.count))
+    user.drop(muddled / "train")
+    assert set(counts) == {0} and grid.count
+
+
+def test_a_single_image_keeps_no_share_of_neighbours():
+    alone = Map(np.arange(1), np.zeros((1, 2)), np.zeros((1, 0), int), 1.0)
+    assert share_kept(alone) == "A single image has no neighbours."

@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QImage,
     QKeyEvent,
     QMouseEvent,
+    QPaintEngine,
     QPainter,
     QPaintEvent,
     QPolygonF,
@@ -18,12 +19,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from linviz.learn.base.arrays import Array, Bytes, Floats, Ints
+from linviz.learn.base.arrays import Array, Floats, Ints
 from linviz.render.scatter import spaced, stamp
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described, tooltip
 from linviz.ui.widgets.overrides import guarded
+from linviz.ui.widgets.tiles import Tile, paint_picture
 
 _Key = Qt.Key
 _MOST_THUMBNAILS = 900
@@ -43,7 +45,7 @@ class Marks:
     colours: Array
     """0xAARRGGBB"""
     crossed: Array
-    picture: Callable[[int], Bytes]
+    picture: Callable[[int], Tile]
     tip: Callable[[int], str]
     key: Sequence[tuple[str, QColor]]
     chosen: int | None
@@ -107,7 +109,7 @@ class PointMap(QWidget):
         return (self._points - self._centre) * self._scale() + self._middle()
 
     def _scale(self) -> float:
-        room = np.array([self.width() - self._key_width(), self.height()]) - theme.px(44)
+        room = np.array([self.width() - self._key_width(), self.height()]) - theme.px(56)
         return self.zoom * max(1.0, float((room / self._extent).min()))
 
     def _key_width(self) -> int:
@@ -194,15 +196,35 @@ class PointMap(QWidget):
         paint.outline(painter, own, "text", 4)
 
     def _paint_dots(self, painter: QPainter, places: Floats, marks: Marks) -> None:
-        ratio = self.devicePixelRatioF()
+        radius = float(np.clip(0.35 * self._scale() / np.sqrt(len(places)), 1, 3))
+        if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+            self._draw_dots_for_svg(painter, places, marks, radius)
+            return
+        ratio = painter.deviceTransform().m11()  # An exported picture is finer than the screen.
         width, height = int(self.width() * ratio), int(self.height() * ratio)
         canvas = np.full((height, width), theme.colour("card").rgb(), np.uint32)
-        radius = round(ratio * np.clip(0.35 * self._scale() / np.sqrt(len(places)), 1, 3))
+        radius = round(ratio * radius)
         plain, crossed = ~marks.crossed, marks.crossed
         stamp(canvas, ratio * places[plain], marks.colours[plain], radius)
         stamp(canvas, ratio * places[crossed], marks.colours[crossed], radius + 1, cross=True)
         image = QImage(canvas.data, width, height, 4 * width, QImage.Format.Format_RGB32)
         painter.drawImage(self.rect(), image)
+
+    def _draw_dots_for_svg(
+        self, painter: QPainter, places: Floats, marks: Marks, radius: float
+    ) -> None:
+        """As shapes, which is too slow for the screen. The crosses come last, on top."""
+        seen = ((places >= 0) & (places < (self.width(), self.height()))).all(axis=1)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for colour in np.unique(marks.colours).tolist():
+            painter.setBrush(QColor(colour))
+            for x, y in places[seen & ~marks.crossed & (marks.colours == colour)].tolist():
+                painter.drawEllipse(QPointF(x, y), radius, radius)
+        arm = radius + 1
+        for at in np.flatnonzero(seen & marks.crossed):
+            x, y = places[at].tolist()
+            painter.setPen(QColor(int(marks.colours[at])))
+            painter.drawLines([QLineF(x - arm, y - up, x + arm, y + up) for up in (arm, -arm)])
 
     def _paint_thumbnail(
         self, painter: QPainter, place: Floats, side: int, marks: Marks, at: int
@@ -210,7 +232,7 @@ class PointMap(QWidget):
         area = QRectF(round(place[0] - side / 2), round(place[1] - side / 2), side, side)
         colour = QColor(int(marks.colours[at]))
         painter.fillRect(area, colour)
-        paint.picture(painter, area.adjusted(3, 3, -3, -3), marks.picture(at))
+        paint_picture(painter, area.adjusted(3, 3, -3, -3), marks.picture(at))
         if marks.crossed[at]:
             badge = QRectF(area.x(), area.y(), theme.px(14), theme.px(14))
             painter.fillRect(badge, colour)

@@ -101,17 +101,19 @@ class CasesPane(Pane):
         self.again = button("Go on", "Do the search, which was cancelled.", found.forget)
         self.build([*tools, self.reveal, self.again], (self.grid, 1), self.note, JobBar(found.job))
         self.watch(found.changed, found.job.changed, session.data.changed, session.photos.changed)
+        # The grid may be painted before the next refresh, when its images are gone.
+        session.data.about_to_change.connect(lambda: self.grid.show_cells(0, "Working…"))
 
-    def show_cases(self, case: Callable[[int], Case], if_none: str) -> None:
+    def show_cases(self, count: int, case: Callable[[int], Case], if_none: str) -> None:
         problem, cases, busy = self.session.data.problem, self._found.result, self._found.job.busy
         waiting = "Working…" if busy else "Cancelled."
         message = if_none if cases is not None else waiting if problem else no_data(self.session)
         self.grid.case = case
-        self.grid.show_cells(len(cases or ()) * self.grid.per_case, message)
-        if not cases:
+        self.grid.show_cells(count * self.grid.per_case, message)
+        if not count:
             self.grid.current = -1
         self.again.setVisible(bool(problem) and cases is None and not busy)
-        self.reveal.setVisible(bool(cases and problem and problem.dataset.originals))
+        self.reveal.setVisible(bool(count and problem and problem.dataset.originals))
         self.reveal.setEnabled(self.grid.image(self.grid.current) is not None)
 
     def _choose(self, at: int) -> None:

@@ -29,6 +29,6 @@ class DoubtsPane(CasesPane):
             ]
             return f"Perhaps {problem.classes[doubt.suggested]}, {votes}", images
 
-        self.show_cases(case, "The other images contradict no label.")
+        self.show_cases(len(doubts), case, "The other images contradict no label.")
         self.subtitle.say("the most doubtful first" if doubts else "")
         self.note.setText(f"{words.DOUBTS} {words.candidates(problem)}" if problem else "")

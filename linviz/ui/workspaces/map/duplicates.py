@@ -2,9 +2,12 @@
 
 from linviz.learn.survey.duplicates import crossing
 from linviz.state.session import Session
-from linviz.ui.widgets.controls import checkbox
+from linviz.ui.widgets.controls import Choice, checkbox
 from linviz.ui.workspaces.map.cases import Case, CasesPane, captioned
 from linviz.wording import survey as words
+
+_FILTERS = {"all": "All pairs", "differ": "Labels differ", "cross": "Crossing"}
+_TESTS = {"differ": words.labels_differ, "cross": words.crosses}
 
 
 class DuplicatesPane(CasesPane):
@@ -14,20 +17,25 @@ class DuplicatesPane(CasesPane):
         survey = session.survey
         tip = "Compare the test images with the training images. That unseals them."
         on_test = checkbox("Test split (counts as a look)", tip, survey.compare_with_test)
-        super().__init__(session, "Duplicates", survey.duplicates, 2, on_test)
-        self.on_test = on_test
+        tip = "List only the pairs with two labels, or those that cross the split."
+        only = Choice("Pairs to list", tip, lambda kind: self._list_only(kind), 130)
+        super().__init__(session, "Duplicates", survey.duplicates, 2, only, on_test)
+        self.only, self.on_test, self._kind = only, on_test, "all"
         self.watch(survey.held_out.changed, session.training.runs_changed)
 
     def refresh(self) -> None:
         survey, problem = self.session.survey, self.session.data.problem
         survey.want_duplicates()
         pairs = survey.duplicates.result or []
+        passes = _TESTS.get(self._kind)
+        listed = [pair for pair in pairs if passes(problem, pair)] if passes and problem else pairs
+        self.only.offer(_FILTERS, self._kind)
         self.on_test.setChecked(survey.on_test)
         self.on_test.setEnabled(bool(problem and len(problem.split.test)))
 
         def case(number: int) -> Case:
             assert problem is not None
-            pair = pairs[number]
+            pair = listed[number]
             ends = (pair.image, pair.other)
             tone = "bad" if words.labels_differ(problem, pair) else ""
             images = [
@@ -35,7 +43,8 @@ class DuplicatesPane(CasesPane):
             ]
             return words.pair_heading(problem, pair), images
 
-        self.show_cases(case, "No two images stand out as copies.")
+        none = "No pair is of this kind." if pairs else "No two images stand out as copies."
+        self.show_cases(len(listed), case, none)
         if problem is None or not pairs:
             self.subtitle.say("")
             self.note.setText("")
@@ -47,3 +56,7 @@ class DuplicatesPane(CasesPane):
         by = "the model" if survey.held_out.classifier == "model" else "kNN"
         flattery = words.flattery(crossed, survey.on_test, scored, by)
         self.note.setText(f"{flattery} {words.candidates(problem)}")
+
+    def _list_only(self, kind: str) -> None:
+        self._kind, self.grid.current = kind, -1
+        self.invalidate()

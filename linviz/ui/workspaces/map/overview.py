@@ -1,5 +1,7 @@
 """The map of the training and validation images."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtGui import QColor
 
@@ -12,6 +14,7 @@ from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Segments, button, checkbox, label
 from linviz.ui.widgets.layouts import row
 from linviz.ui.widgets.point_map import Marks, PointMap
+from linviz.ui.widgets.tiles import Tile
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.wording import no_data
@@ -34,6 +37,8 @@ def _class_colour(number: int) -> QColor:
 
 
 class MapPane(Pane):
+    is_plot = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Map")
         survey, self._colouring = session.survey, "class"
@@ -60,6 +65,8 @@ class MapPane(Pane):
         self.watch(survey.map.changed, survey.map.job.changed, survey.predicted.changed)
         self.watch(session.data.changed, session.query.changed, session.query.knn_changed)
         self.watch(session.training.runs_changed, session.training.model_changed)
+        session.photos.changed.connect(self.view.update)
+        session.data.split_changed.connect(self._start_afresh)
 
     def delay(self) -> int:
         return 300 if self.session.training.running else 0
@@ -76,15 +83,17 @@ class MapPane(Pane):
             self.more.setText(f"Back to {SAMPLE:,}")
         if problem is None or shown is None:
             waiting = "Making the map…" if busy else "Cancelled."
-            self.view.show_message(waiting if problem else no_data(self.session))
+            if not (problem and busy and self.view.marks):  # The last map stays until the next.
+                self.view.show_message(waiting if problem else no_data(self.session))
             self.subtitle.say("")
-            self.note.setText("")
+            self.note.setText("Making the map…" if self.view.marks else "")
             return
         if not survey.whole:
             self.more.setText(words.map_more(shown, min(total, MOST_MAPPED), total))
         self.subtitle.say(words.mapped(shown, total, self.session.query.metric))
         marks = self._marks(problem, shown)
-        self.note.setText(words.map_note(shown, marks.chosen is not None))
+        note = words.map_note(shown, marks.chosen is not None)
+        self.note.setText(note if busy or finished else "Cancelled before the map had formed.")
         self.view.show_points(shown.points, marks)
 
     def _marks(self, problem: Problem, shown: Map) -> Marks:
@@ -102,18 +111,27 @@ class MapPane(Pane):
             said = "" if predicted is None else f"\n{problem.classes[predicted[at]]}, by {by}"
             return f"{dataset.describe(int(shown.rows[at]))}: {problem.classes[labels[at]]}{said}"
 
+        def picture(at: int) -> Tile:
+            index = int(shown.rows[at])
+            sharp = partial(self.session.photos.sharp, dataset, index)
+            return Tile(dataset.images[index], sharp=sharp)
+
         chosen = shown.position(self.session.query.index)
         linked = [] if chosen is None or shown.neighbours is None else shown.neighbours[chosen]
         colours = np.array([colour.rgb() for _, colour in key], np.uint32)[kinds]
         return Marks(
             colours,
             crossed,
-            lambda at: dataset.images[shown.rows[at]],
+            picture,
             tip,
             key,
             chosen,
             [int(at) for at in linked],
         )
+
+    def _start_afresh(self) -> None:
+        self.view.show_message("Making the map…")
+        self.view.fit()
 
     def _colour_by(self, colouring: str) -> None:
         self._colouring = colouring
