@@ -59,6 +59,8 @@ def main(cifar: str) -> None:
         validate.show_page("sweep")
     session.searches.start_sweep()
     shoot(window, "validate")
+    bench.show_workspace("map")
+    shoot(window, "map")
     window.appearance.set_scheme("dark")
     bench.show_workspace("plane")
     session.plane.change(shape="ring", classes=3, terms="quadratic")

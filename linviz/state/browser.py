@@ -15,7 +15,7 @@ VIEWS = {
     "all": "All images",
     "mistakes": "Mistakes only",
     "loss": "Highest loss first",
-    "worst": "Worst mistakes first",
+    "worst": "Worst mistakes",
     "knn": "kNN's mistakes",
 }
 

@@ -31,6 +31,7 @@ _TERMS = {"plain": "Plain: x, y", "polar": "Polar: r, θ", "quadratic": "Quadrat
 class OptionsPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Set-up")
+        self.export_button.hide()
         setter: Callable[[str], Callable[[object], None]] = self._setter
         self.shape = Choice("Shape", "How the points are laid out.", setter("shape"))
         counts = {n: (str(n), f"{n} classes") for n in range(2, len(CLASS_NAMES) + 1)}

@@ -64,6 +64,7 @@ class ModelPane(Pane):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Model")
+        self.export_button.hide()
         training = self._training = session.training
         self.kind = Segments(_MODELS, self._set_model, per_row=2)
         self.loss = Segments(LOSS_OPTIONS, lambda loss: training.change(loss=loss), per_row=2)

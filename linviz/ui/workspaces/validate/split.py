@@ -43,13 +43,12 @@ class _Diagram(QWidget):
             for at, (part, size) in enumerate(sizes.items()):
                 width = self.width() * size / sum(sizes.values())
                 paint.box(painter, QRectF(left, top, max(2, width - 2), bar), _COLOURS[part])
-                words = f"{part} {size / sum(sizes.values()):.0%}"
-                place = QRectF(
-                    left + width / 2 - theme.px(55), top + bar, theme.px(110), theme.px(18)
-                )
-                later = (len(sizes) - at) * place.width()
-                place.moveLeft(max(at * place.width(), min(place.x(), self.width() - later)))
-                paint.text(painter, place, words, _COLOURS[part], size=12)
+                # A key, since a small part has no room for its name under its own bar.
+                line, words = theme.px(18), f"{part} {size / sum(sizes.values()):.0%}"
+                place = QRectF(at * theme.px(130), top + bar, theme.px(105), line)
+                swatch = QRectF(place.x(), place.y() + line / 3, line / 2, line / 2)
+                paint.box(painter, swatch, _COLOURS[part], 2)
+                paint.text(painter, place.translated(0.8 * line, 1), words, "text", paint.LEFT, 12)
                 left += width
 
 
