@@ -1,4 +1,5 @@
 import pytest
+from shiboken6 import Shiboken
 
 from linviz.files.experiments.experiment import DataCard, Experiment, problem_for
 from linviz.files.library import Location
@@ -6,6 +7,7 @@ from linviz.learn.base.work import silent
 from linviz.learn.runs.settings import Settings
 from linviz.state.session import Session
 from linviz.state.trainer import FULL_SPEED
+from linviz.ui.app.runtime import window_runtime
 from tests.learn.builders import blurred, dataset_of
 
 
@@ -37,10 +39,13 @@ def dataset():
 
 @pytest.fixture
 def headless(qtbot, dataset):
-    made = Headless(qtbot)
-    made.open(dataset)
-    yield made
-    made.session.close()
+    """As in the app, garbage is collected on this thread only, since it may hold Qt objects."""
+    with window_runtime():
+        made = Headless(qtbot)
+        made.open(dataset)
+        yield made
+        made.session.close()
+        Shiboken.delete(made.session)
 
 
 @pytest.fixture
