@@ -18,6 +18,8 @@ _CSV_HEADER = re.compile(
     rb"|rank,image,file,class,\w+_distance"
     rb"|image,file,class,predicted,correct,loss,score "
     rb"|file,predicted,confidence,score "
+    rb"|image,file,class,split,other,other_file,"
+    rb"|image,file,class,suggested,margin,"
 )
 _WEIGHTS_END = ["mean", "scale", "class_names", "image_shape", "features"]
 _CONVERTED = ["class_names", "x_train", "y_train", "x_val", "y_val", "x_test", "y_test"]
@@ -47,8 +49,9 @@ def _array_names(stream: IO[bytes]) -> list[str]:
         return [name.removesuffix(".npy") for name in archive.namelist()]
 
 
-def is_exported_weights(stream: IO[bytes]) -> bool:
-    return _array_names(stream)[-len(_WEIGHTS_END) :] == _WEIGHTS_END
+def is_exported_weights_or_map(stream: IO[bytes]) -> bool:
+    names = _array_names(stream)
+    return names[-len(_WEIGHTS_END) :] == _WEIGHTS_END or names == ["points", "images"]
 
 
 def is_converted_set(stream: IO[bytes]) -> bool:

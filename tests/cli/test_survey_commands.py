@@ -28,6 +28,8 @@ def test_map_writes_a_point_for_each_training_image(planted, tmp_path, capsys):
     assert 50 in np.linalg.norm(points - points[2], axis=1).argsort()[:3]
     assert np.array_equal(api.map_images(api.load(planted, ordered=True)), points)
     assert main(["map", planted, planted]) == 1
+    beside_its_map = fields(capsys, "info", tmp_path)
+    assert beside_its_map["counts"] == fields(capsys, "info", planted)["counts"]
 
 
 def test_audit_lists_copies_and_counts_a_look(planted, capsys):

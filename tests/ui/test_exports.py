@@ -121,6 +121,9 @@ def test_exports_neither_replace_nor_join_the_open_set(start, tmp_path):
     user.train()
     user.click_cell(user.browser.grid, 0)
     exporter, pane = Exporter(user.window.picker), user.pane("Templates")
+    for page in ("duplicates", "doubts"):
+        user.go_to("map", page)
+    user.go_to("explore")
     exports = {
         name: partial(exporter.data, user.session, k) for k, (_, name, _) in DATA_EXPORTS.items()
     }

@@ -228,6 +228,8 @@ def test_every_workspace_and_export_does_without_the_test_images(user, model, tm
     for page in ("runs", "confusion", "k"):
         user.go_to("validate", page)
     user.click(user.pane("Accuracy against k").search)
+    for page in ("duplicates", "doubts"):
+        user.go_to("map", page)
     for number, name in enumerate(DATA_EXPORTS):
         written = user.will_pick(tmp_path / f"{number}.out")
         user.window.exporter.data(session, name)

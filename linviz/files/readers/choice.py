@@ -30,7 +30,7 @@ _MOST_FIGURES = 30
 _EXPORT_TESTS = {
     "csv": own_files.is_exported_csv,
     "tsv": own_files.is_exported_csv,
-    "npz": own_files.is_exported_weights,
+    "npz": own_files.is_exported_weights_or_map,
     "png": own_files.is_exported_png,
     "gif": own_files.is_exported_gif,
 }

@@ -108,8 +108,12 @@ def check_window(window: Window, screenshot: Path | None) -> list[str]:
     accuracy = (session.training.run and session.training.run.validation_accuracy) or 0.0
     _require(accuracy >= _LEAST_ACCURACY, f"validation accuracy is only {accuracy:.1%}")
 
+    forming = session.survey.map
     for name in reversed(WORKSPACES):
         bench.show_workspace(name)
+        if name == "map":  # A finished map would be left in the user's cache.
+            wait(lambda: forming.result and forming.result.neighbours is not None, "mapping")
+            forming.job.cancel()
         wait(lambda: session.idle, f"showing {name}")
     shown = window.grab()
     _require(len(np.unique(from_image(shown.toImage())[::4, ::4])) > 100, "the window is blank")

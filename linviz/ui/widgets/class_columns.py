@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter
 
 from linviz.ui.widgets import paint, theme
+from linviz.ui.widgets.overrides import guarded
 from linviz.ui.widgets.tiles import Tile, Tiles, paint_picture
 from linviz.ui.widgets.unit_grid import Heading
 
@@ -15,6 +16,7 @@ _GAP = 8
 """Between two classes."""
 
 
+@guarded
 class ClassColumns(Tiles):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
