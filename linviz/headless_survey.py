@@ -39,6 +39,7 @@ def audit(data: Loaded, top: int, on: str, report: Report) -> dict[str, Any]:
                 "image": doubt.image,
                 "class": classes[problem.labels[doubt.image]],
                 "suggested": classes[doubt.suggested],
+                "support": doubt.support,
                 "margin": doubt.margin,
             }
             for doubt in doubts

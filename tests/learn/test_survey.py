@@ -88,8 +88,9 @@ def test_changed_labels_are_doubted_and_their_own_are_suggested(garments):
     labels = garments.labels.copy()
     labels[trousers], labels[bags] = 7, 1
     doubts = find_doubtful_labels(ordered(replace(garments, labels=labels)))
-    found = [doubt for doubt in doubts[:20] if doubt.image in (*trousers, *bags)]
+    found = [doubt for doubt in doubts[:50] if doubt.image in (*trousers, *bags)]
     assert len(found) >= 5
+    assert [doubt.support for doubt in doubts] == sorted(doubt.support for doubt in doubts)
     for doubt in found:
         assert doubt.suggested == garments.labels[doubt.image]
         assert (labels[list(doubt.witnesses)] == doubt.suggested).all()

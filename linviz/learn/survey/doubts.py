@@ -9,7 +9,7 @@ from linviz.learn.base.work import Report, one_blas_thread, silent, stage
 from linviz.learn.data.problem import Problem
 from linviz.learn.fast.batches import scores_of
 from linviz.learn.fast.votes import count_votes
-from linviz.learn.losses import probabilities
+from linviz.learn.losses import probabilities, true_class
 from linviz.learn.runs.defaults import make_plan
 from linviz.learn.runs.settings import Settings
 from linviz.learn.runs.training import train
@@ -25,6 +25,8 @@ _SHORTLIST = 3_000
 class DoubtfulLabel:
     image: int
     suggested: int
+    support: float
+    """For its label, from 0 to 1."""
     margin: float
     """The support for the suggested class, less that for the label: above 0, and at most 1."""
     witnesses: tuple[int, ...]
@@ -52,31 +54,27 @@ def out_of_fold_probabilities(problem: Problem, rows: Ints, report: Report = sil
 
 
 def find_doubtful_labels(problem: Problem, report: Report = silent) -> list[DoubtfulLabel]:
-    """The most doubtful first. Support is the mean of a probability and a share of the vote."""
+    """The least supported first. Support is the mean of a probability and a share of the vote."""
     rows, classes = sample_of(problem, MOST_AUDITED), len(problem.classes)
     if classes < 2 or len(rows) < 3:
         return []
     predicted = out_of_fold_probabilities(problem, rows, stage(report, 0, 0.7))
     # Neighbours take longer to find, so only the images that the classifier doubts get a vote.
-    listed = np.argsort(-_margins(predicted, problem.labels[rows]), kind="stable")[:_SHORTLIST]
+    listed = np.argsort(predicted[true_class(problem.labels[rows])], kind="stable")[:_SHORTLIST]
     asked = rows[listed]
     neighbours = nearest_others(problem, rows, asked, "l2", stage(report, 0.7, 1))
     votes = count_votes(problem.labels[neighbours], classes) / neighbours.shape[1]
     support = (predicted[listed] + votes) / 2
-    margins, suggested = _margins(support, problem.labels[asked]), support.argmax(axis=1)
+    own, suggested = support[true_class(problem.labels[asked])], support.argmax(axis=1)
+    margins = support.max(axis=1) - own
     return [
         DoubtfulLabel(
             int(asked[at]),
             int(suggested[at]),
+            float(own[at]),
             float(margins[at]),
             tuple(int(n) for n in neighbours[at] if problem.labels[n] == suggested[at]),
         )
-        for at in np.argsort(-margins, kind="stable")
+        for at in np.argsort(own, kind="stable")
         if margins[at] > 0
     ]
-
-
-def _margins(support: Floats, labels: Ints) -> Floats:
-    """How far the best other class leads the label."""
-    own = np.arange(support.shape[1]) == labels[:, None]
-    return np.where(own, -np.inf, support).max(axis=1) - support[own]
