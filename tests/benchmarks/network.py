@@ -6,6 +6,7 @@ test set is timed on neither.
 
 import time
 import warnings
+from collections import deque
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
@@ -43,7 +44,7 @@ def own():
         problem = make_problem(dataset, SplitSettings(50_000, 0, 10_000, ordered=True))
         settings = Settings(model="network", steps=steps)
         with one_blas_thread():
-            *_, last = train(problem, settings, make_plan(problem, settings))
+            [last] = deque(train(problem, settings, make_plan(problem, settings)), 1)
         seconds = time.perf_counter() - started
         scores = scores_of(last.model, problem.scaler("standardize"), vectors, test)
         yield f"{steps} steps", seconds, (predict(scores) == labels[test]).mean()

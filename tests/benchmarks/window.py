@@ -3,6 +3,7 @@
 import os
 import time
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.places import data_folder
 from linviz.files.preferences import Preferences
+from linviz.learn.runs.history import History
 from linviz.state.trainer import DEFAULT_SPEED, FULL_SPEED
 from linviz.ui.app.runtime import window_runtime
 from linviz.ui.app.window import Window
@@ -96,7 +98,7 @@ def training():
         f"peak memory: both metrics, runs: {len(session.training.runs)}",
         f"{peak_megabytes():.0f} MB",
     )
-    run, problem = session.training.run, session.data.problem
+    run, problem = replace(session.training.run, history=History()), session.data.problem
     alone, _ = timed(lambda: deque(run.snapshots(problem), 0))
     say("live view", f"{shown / seconds:.0f} frames a second")
     say("speed beside no window", f"{alone / seconds:.0%} ({seconds:.1f} s, {alone:.1f} s)")
