@@ -132,6 +132,12 @@ def fill_train_menu(menu: QMenu, benches: Benches) -> None:
 
 
 def fill_help_menu(menu: QMenu, benches: Benches) -> None:
+    def show_manual() -> None:
+        from linviz.ui.app import manual  # Imported late, to keep the start quick.
+
+        manual.show_manual(benches.window())
+
     _add(menu, "&Guided Tour", benches.start_tour, "F1")
+    _add(menu, "&Manual", show_manual, "Shift+F1")
     about = _add(menu, "&About linviz", lambda: dialogs.about(benches.window()))
     about.setMenuRole(QAction.MenuRole.AboutRole)

@@ -5,9 +5,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
 
 from linviz.files.experiments.drafts import Drafts
-from linviz.files.library import Location
 from linviz.files.preferences import Preferences
-from linviz.files.remote.catalogue import REMOTES
 from linviz.state.documents.documents import Documents
 from linviz.state.session import Session
 from linviz.ui.app import menus
@@ -16,9 +14,9 @@ from linviz.ui.app.benches import Benches
 from linviz.ui.app.choosing_code import choose_for_review
 from linviz.ui.app.dialogs import FilePicker
 from linviz.ui.app.exporting import Exporter
-from linviz.ui.app.notices import Offer
 from linviz.ui.app.opening import Opener
 from linviz.ui.app.pretrained_dialog import PretrainedDialog
+from linviz.ui.app.welcome import Welcome
 from linviz.ui.app.workbench import Workbench
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.overrides import guarded
@@ -58,7 +56,13 @@ class Window(QMainWindow):
         self.documents.opened.connect(self.benches.end_tour)
         self.session.failed.connect(self.benches.end_tour)
         self._show_title()
-        self._welcome()
+        self.welcome = Welcome(
+            self.own.notices,
+            preferences,
+            self.session.data,
+            self.benches.start_tour,
+            self.opener.pick,
+        )
         self.appearance.apply()
         stored = preferences.get("geometry", "").encode(errors="replace")
         if not self.restoreGeometry(QByteArray.fromBase64(stored)):
@@ -107,28 +111,8 @@ class Window(QMainWindow):
             f"{name.replace('[*]', '[*][*]')}{edited} — linviz" if name else "linviz"
         )
 
-    def _welcome(self) -> None:
-        if self._preferences.get("welcomed", False):
-            return
-        offers: list[Offer] = [
-            ("Take the tour", "Ten short steps. It is also under Help.", self.benches.start_tour)
-        ]
-        words = "New here? The tour follows the lecture in ten short steps."
-        if Location("cifar10").needs_download:
-            title = f"Get CIFAR-10 ({REMOTES['cifar10'].megabytes})"
-            offers.append((title, "Download the lecture's colour photos, once.", self._get_cifar))
-            words += " The lecture's own images are CIFAR-10."
-        self.own.notices.post("welcome", words, offers).dismiss.clicked.connect(
-            self._dismiss_welcome
-        )
-
     def _dismiss_welcome(self) -> None:
-        self._preferences.set(welcomed=True)
-        self.own.notices.drop("welcome")
-
-    def _get_cifar(self) -> None:
-        self._dismiss_welcome()
-        self.opener.pick("cifar10")
+        self.welcome.dismiss()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

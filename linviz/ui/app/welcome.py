@@ -1,0 +1,60 @@
+"""The bar that greets a new user, until they dismiss it or take one of its offers."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject
+
+from linviz.files.library import Location
+from linviz.files.preferences import Preferences
+from linviz.files.remote.catalogue import REMOTES
+from linviz.learn.evaluate.published import is_cifar10
+from linviz.state.data import DataState
+from linviz.ui.app.notices import Notices, Offer
+
+_TOPIC, _CIFAR = "welcome", "cifar10"
+
+
+class Welcome(QObject):
+    def __init__(
+        self,
+        notices: Notices,
+        preferences: Preferences,
+        data: DataState,
+        start_tour: Callable[[], object],
+        open_data: Callable[[str], object],
+    ) -> None:
+        super().__init__(notices)
+        self._notices, self._preferences, self._data = notices, preferences, data
+        self._start_tour, self._open_data = start_tour, open_data
+        self._has_seen_cifar = self._offers_cifar = False
+        if not preferences.get("welcomed", False):
+            self._post()
+            data.changed.connect(self._follow_data)
+
+    def dismiss(self) -> None:
+        self._preferences.set(welcomed=True)
+        self._notices.drop(_TOPIC)
+
+    def _follow_data(self) -> None:
+        """The offer waits for the first data set, which may be CIFAR-10 from a folder."""
+        if _TOPIC not in self._notices.shown or (problem := self._data.problem) is None:
+            return
+        dataset = problem.dataset
+        self._has_seen_cifar |= is_cifar10(dataset) or dataset.name == "CIFAR-10"
+        wanted = not self._has_seen_cifar and Location(_CIFAR).needs_download
+        if wanted != self._offers_cifar:
+            self._offers_cifar = wanted
+            self._post()
+
+    def _post(self) -> None:
+        words = "New here? The tour follows the lecture in short steps."
+        offers: list[Offer] = [("Take the tour", "It is also under Help.", self._start_tour)]
+        if self._offers_cifar:
+            title = f"Get CIFAR-10 ({REMOTES[_CIFAR].megabytes})"
+            offers.append((title, "Download the lecture's colour photos, once.", self._get_cifar))
+            words += " The lecture's own images are CIFAR-10."
+        self._notices.post(_TOPIC, words, offers).dismiss.clicked.connect(self.dismiss)
+
+    def _get_cifar(self) -> None:
+        self.dismiss()
+        self._open_data(_CIFAR)
