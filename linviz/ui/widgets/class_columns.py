@@ -7,11 +7,13 @@ from PySide6.QtGui import QColor, QPainter
 
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.overrides import guarded
-from linviz.ui.widgets.tiles import Tile, Tiles, paint_picture
+from linviz.ui.widgets.tiles import Tile, Tiles, paint_cross, paint_picture
 from linviz.ui.widgets.unit_grid import Heading
 
 _HEADING = 33
 _LEAST = 40
+_LEAST_NAMED = 90
+"""On a smaller picture, the name of its class would hide too much."""
 _GAP = 8
 """Between two classes."""
 
@@ -38,6 +40,10 @@ class ClassColumns(Tiles):
         down, column = divmod(index, self.columns)
         label, across = divmod(column, self._across)
         return label, down * self._across + across
+
+    def reveal_class(self, label: int) -> None:
+        for column in (label + 1) * self._across - 1, label * self._across:
+            self.reveal(column)
 
     def arrange(self, room: QSize) -> None:
         """Also sets how many cells there are."""
@@ -93,7 +99,9 @@ class ClassColumns(Tiles):
         paint_picture(painter, frame, tile)
         if tile.strong:
             paint.outline(painter, frame.adjusted(1, 1, -1, -1), "accent", 3)
-        if tile.tone == "bad":
+        if tile.tone == "bad" and frame.height() < theme.px(_LEAST_NAMED):
+            paint_cross(painter, frame)
+        elif tile.tone == "bad":
             badge = QRectF(frame.x(), frame.y(), frame.width(), theme.px(14))
             painter.fillRect(badge, QColor(170, 50, 0, 225))
             paint.text(painter, badge, f"✗ {tile.detail}", QColor("white"), size=10)

@@ -1,4 +1,4 @@
-"""A table of coloured numbers with row and column headings, such as a confusion matrix."""
+"""A table of coloured numbers with row and column headings."""
 
 from collections.abc import Callable, Sequence
 
@@ -18,7 +18,7 @@ from linviz.ui.widgets.controls import described, set_role
 from linviz.ui.widgets.matrix_model import Index, MatrixCell, MatrixModel
 from linviz.ui.widgets.overrides import guarded
 
-_CHOOSING_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space
+CHOOSING_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space
 _BY_TAB = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 
 
@@ -43,28 +43,30 @@ class _Header(QHeaderView):
             paint.text(painter, QRectF(area.adjusted(0, 0, -6, 0)), words, "text", paint.RIGHT, 12)
 
 
+def paint_cell(painter: QPainter, area: QRectF, cell: MatrixCell) -> None:
+    inner = area.adjusted(1, 1, -1, -1)
+    paint.box(painter, inner, "well", 3)
+    if cell.strength:
+        paint.box(painter, inner, theme.colour(cell.colour, cell.strength), 3)
+    ink = QColor("white") if cell.strength > 0.62 else "text"
+    size = min(17, max(12, area.height() / theme.px(4)), 60 * area.height() / theme.px(100))
+    paint.text(painter, inner, cell.text, ink, size=size, bold=cell.marked)
+    if cell.marked:
+        paint.outline(painter, inner.adjusted(1, 1, -1, -1), "text")
+
+
 @guarded
 class _CellDelegate(QStyledItemDelegate):
-    def __init__(self, cells: MatrixModel) -> None:
-        super().__init__(cells)
-        self._cells = cells
-        self.shows_cursor = False
-        """Only for the keyboard. After a click, the cursor would pass for a marked cell."""
+    def __init__(self, matrix: "Matrix") -> None:
+        super().__init__(matrix)
+        self._matrix = matrix
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cell, area = self._cells.cell(index.row(), index.column()), QRectF(option.rect)
-        inner = area.adjusted(1, 1, -1, -1)
+        area = QRectF(option.rect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint.box(painter, inner, "well", 3)
-        if cell.strength:
-            paint.box(painter, inner, theme.colour(cell.colour, cell.strength), 3)
-        ink = QColor("white") if cell.strength > 0.62 else "text"
-        size = min(17, max(12, area.height() / theme.px(4)))
-        paint.text(painter, inner, cell.text, ink, size=size, bold=cell.marked)
-        if cell.marked:
-            paint.outline(painter, inner.adjusted(1, 1, -1, -1), "text")
-        if self.shows_cursor and option.state & QStyle.StateFlag.State_HasFocus:
-            paint.outline(painter, inner, "text")
+        paint_cell(painter, area, self._matrix.cells.cell(index.row(), index.column()))
+        if self._matrix.shows_cursor and option.state & QStyle.StateFlag.State_HasFocus:
+            paint.outline(painter, area.adjusted(1, 1, -1, -1), "text")
 
 
 @guarded
@@ -77,12 +79,13 @@ class Matrix(QTableView):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         self.cells, self.message = MatrixModel(self), ""
-        self._delegate = _CellDelegate(self.cells)
+        self.shows_cursor = False
+        """Only for the keyboard. After a click, the cursor would pass for a marked cell."""
         set_role(described(self, name, tip), "matrix")
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal))
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical))
         self.setModel(self.cells)
-        self.setItemDelegate(self._delegate)
+        self.setItemDelegate(_CellDelegate(self))
         self.setShowGrid(False)
         self.setCornerButtonEnabled(False)
         self.setTabKeyNavigation(False)
@@ -144,17 +147,17 @@ class Matrix(QTableView):
                 paint.paragraph(painter, QRectF(self.viewport().rect()), self.message)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self._delegate.shows_cursor |= event.reason() in _BY_TAB
+        self.shows_cursor |= event.reason() in _BY_TAB
         super().focusInEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._delegate.shows_cursor = False
+        self.shows_cursor = False
         super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._delegate.shows_cursor = True
+        self.shows_cursor = True
         self.viewport().update(self.visualRect(self.currentIndex()))
-        if event.key() in _CHOOSING_KEYS:
+        if event.key() in CHOOSING_KEYS:
             self._choose(self.currentIndex())
         else:
             super().keyPressEvent(event)

@@ -46,6 +46,17 @@ def paint_picture(painter: QPainter, area: QRectF, tile: Tile) -> QRectF:
     return paint_photo(painter, area, pixels, 2 * pixels.shape[1] > width)
 
 
+def paint_cross(painter: QPainter, frame: QRectF) -> None:
+    """Marks a picture as wrong, in its corner."""
+    side = min(theme.px(13), frame.width() / 3)
+    badge = QRectF(frame.x(), frame.y(), side, side)
+    painter.fillRect(badge, QColor(170, 50, 0, 225))
+    cross = badge.adjusted(0.28 * side, 0.28 * side, -0.28 * side, -0.28 * side)
+    painter.setPen(paint.pen(QColor("white"), side / 9))
+    painter.drawLine(cross.topLeft(), cross.bottomRight())
+    painter.drawLine(cross.topRight(), cross.bottomLeft())
+
+
 def paint_tile(painter: QPainter, area: QRectF, tile: Tile, lines: int) -> None:
     """The picture, and under it up to two lines of text."""
     side, line = area.width(), (area.height() - area.width()) / max(1, lines)
@@ -123,16 +134,16 @@ class Tiles(Cells):
 
 
 class Thumbnails(Tiles):
-    """Any number of pictures at a chosen size. A misclassified one shows its predicted class."""
+    """Any number of pictures at a chosen size. With two `lines`, the second is the detail."""
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip, 60)
-        self.arrows_choose = True
+        self.arrows_choose, self.lines = True, 1
 
     def arrange(self, room: QSize) -> None:
         self.columns = max(1, round(room.width() / theme.px(self.least)))
         side = max(8, room.width() // self.columns)
-        self.first = QRectF(0, 0, side, side + theme.px(14) * (side >= theme.px(42)))
+        self.first = QRectF(0, 0, side, side + self.lines * theme.px(14) * (side >= theme.px(42)))
 
     def paint_cell(self, painter: QPainter, index: int, area: QRectF) -> None:
         tile, side = self.tile(index), area.width() - 2 * _GAP
@@ -140,14 +151,14 @@ class Thumbnails(Tiles):
             paint.box(painter, area, "fill")
         frame = QRectF(area.x() + _GAP, area.y() + _GAP, side, side)
         paint_picture(painter, frame, tile)
-        if area.height() > area.width():
-            below = QRectF(area.x() + 1, frame.bottom(), area.width() - 2, theme.px(16))
-            paint.text(
-                painter, below, tile.caption, QColor("white") if tile.strong else "text", size=11
-            )
-        if tile.tone == "bad":
-            badge = QRectF(
-                frame.x(), frame.y(), side if tile.detail else theme.px(14), theme.px(14)
-            )
-            painter.fillRect(badge, QColor(170, 50, 0, 225))
-            paint.text(painter, badge, f"✗ {tile.detail}".strip(), QColor("white"), size=10)
+        wrong, captioned = tile.tone == "bad", area.height() > area.width()
+        below = QRectF(area.x() + 1, frame.bottom(), area.width() - 2, theme.px(16))
+        white = QColor("white") if tile.strong else None
+        if captioned:
+            paint.text(painter, below, tile.caption, white or "text", size=11)
+        if captioned and self.lines > 1 and tile.detail:
+            below.translate(0, theme.px(13))
+            words = f"{paint.MARKS['bad' if wrong else 'good']} {tile.detail}"
+            paint.text(painter, below, words, white or ("bad" if wrong else "good"), size=11)
+        elif wrong:
+            paint_cross(painter, frame)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from linviz.learn.evaluate.gradient_check import GradientCheck
+from linviz.learn.evaluate.ranking import MANY_CLASSES, TOP, leading_classes
 from linviz.state.example import Example, ScoredImage
 from linviz.state.session import Session
 from linviz.ui.widgets.controls import button, label
@@ -74,6 +75,19 @@ def _lines(example: Example | None, layer: int) -> tuple[str, str, str, str]:
     return _svm(example), _softmax(example), _optimizer(image), _pictured(image, layer)
 
 
+def _leaders(example: Example | None) -> str:
+    """With many classes, the chain has no room for all of these, or for their whole names."""
+    if example is None or len(example.classes) < MANY_CLASSES:
+        return ""
+    true, shares = example.label if example.has_true_class else None, example.losses.probabilities
+    ranks = leading_classes(example.scores, true)
+    named = {j: f"{example.classes[j]} ({shares[j]:.3f})" for j in ranks}
+    words = f"Top five by p: {', '.join(list(named.values())[:TOP])}."
+    if true is not None:
+        words += f" True class: {named[true]}, number {ranks[true]:,} of {len(shares):,}."
+    return words
+
+
 def _names(parameters: list[str]) -> str:
     *others, last = (name.translate(_SUBSCRIPTS) for name in parameters)
     return f"{', '.join(others)} and {last}" if others else last
@@ -118,8 +132,8 @@ class LossesPane(Pane):
         )
         self.check = button("Check the gradient", tip, session.explain.check_gradient)
         self.formulas = Formula(23), Formula(40), Formula(23), Formula(23)
-        self.finding = label(wrap=True)
-        lines = column(self.finding, *self.formulas, None, gap=1)
+        self.finding, self.leaders = label(wrap=True), label(wrap=True)
+        lines = column(self.finding, self.leaders, *self.formulas, None, gap=1)
         self.build([self.check], (scrolling(group(lines)), 1))
         self.watch(session.explain.changed, session.data.changed)
 
@@ -128,6 +142,8 @@ class LossesPane(Pane):
         lines = _lines(example, self.session.explain.layer)
         for formula, line in zip(self.formulas, lines, strict=True):
             formula.show_source(line)
+        self.leaders.setText(_leaders(example))
+        self.leaders.setVisible(bool(self.leaders.text()))
         image = example.image if example else None
         self.check.setEnabled(bool(image and np.isfinite(image.trained.run.plan.reg)))
         imported = bool(image and image.trained.run.outcome == "imported")

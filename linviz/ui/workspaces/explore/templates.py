@@ -18,13 +18,14 @@ from linviz.state.units import Units
 from linviz.ui.widgets.controls import Choice
 from linviz.ui.widgets.formula import number
 from linviz.ui.widgets.keys import ColourKey
-from linviz.ui.widgets.layouts import Flow
+from linviz.ui.widgets.layouts import Flow, row
 from linviz.ui.widgets.tiles import Tile, Tiles
 from linviz.ui.widgets.unit_grid import Heading
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.rewind import Rewind
 from linviz.ui.workspaces.common.wording import STRONGEST_UNITS, count_of, no_data
 from linviz.ui.workspaces.explore.evidence import MAP_TIP, EvidenceView
+from linviz.ui.workspaces.explore.leaders import LeadersView
 from linviz.ui.workspaces.explore.units import UnitsView
 
 _SIGNS = ("against", "for")
@@ -75,9 +76,11 @@ class TemplatesPane(Pane):
         self.units = UnitsView(session)
         self.units.hide()
         self.evidence = EvidenceView(session)
+        self.leaders = LeadersView(self._reveal)
+        views = self.tiles, self.units, self.evidence
         self.build(
             [tool, self.views],
-            *((view, 1) for view in (self.tiles, self.units, self.evidence)),
+            (row((self.leaders, 1), *((view, 1) for view in views), gap=10), 1),
             Flow(self.evidence.classes, self.rewind, self.key),
         )
         self._offer_evidence(False)
@@ -91,6 +94,22 @@ class TemplatesPane(Pane):
     def _show_view(self, view: str) -> None:
         self._view = view
         self.invalidate()
+
+    def _reveal(self, label: int) -> None:
+        """Scrolls to a class in the view that shows."""
+        if self.tiles.isVisible():
+            self.tiles.reveal(label)
+        elif self.evidence.isVisible():
+            self.evidence.grid.reveal_class(label)
+        elif len(group := self.units.grid.groups[label]):
+            self.units.grid.reveal(group[0])
+
+    def _show_leaders(self, headings: Sequence[Heading], pictures: Bytes | None = None) -> None:
+        forward, query = self.session.query_scores.forward, self.session.query.query
+        if forward is None or query is None or self.session.training.run is None:
+            self.leaders.hide()
+        else:
+            self.leaders.show_leaders(forward.scores, query.subject.label, headings, pictures)
 
     def refresh(self) -> None:
         shown, problem = self.session.training.shown, self.session.data.problem
@@ -123,6 +142,8 @@ class TemplatesPane(Pane):
             return
         self.tiles.lines, self.tiles.least = (0, 24) if self._view == "dictionary" else (2, 48)
         pictures, caption = self._pictures(shown)
+        if pictures is None or self._view == "dictionary":
+            self.leaders.hide()
         if pictures is None:
             self.subtitle.say("")
             self.tiles.show_cells(0, caption)
@@ -167,7 +188,9 @@ class TemplatesPane(Pane):
     def _show_evidence(self, shown: Trained) -> None:
         self.key.setVisible(True)
         self.key.show_ramp(HEAT, ("no evidence", "much"), MAP_TIP)
-        self.evidence.show_evidence(self._headings(shown.run.classes, shown, ""))
+        headings = self._headings(shown.run.classes, shown, "")
+        self.evidence.show_evidence(headings)
+        self._show_leaders(headings)
         lead = "untrained: press Train. " * (self.session.training.run is None)
         self.subtitle.say(f"{lead}DINOv2 learned from 142 million other pictures")
 
@@ -188,16 +211,19 @@ class TemplatesPane(Pane):
             counts = (count_of(len(group), "unit") for group in units.groups)
             headings = [replace(h, detail=n) for h, n in zip(headings, counts, strict=True)]
         self.units.show_units(shown.run, units, headings, fade=self._view == "firing")
+        self._show_leaders(headings)
 
     def _show_classes(self, pictures: Bytes, caption: str, shown: Trained | None) -> None:
         card = self.session.data.card
         assert card is not None
         classes = shown.run.classes if shown and self._view != "means" else card.classes
+        headings = self._headings(classes, shown, caption)
         tiles = [
             Tile(picture, h.name, h.detail, h.tone, h.share, h.strong, h.tip)
-            for picture, h in zip(pictures, self._headings(classes, shown, caption), strict=False)
+            for picture, h in zip(pictures, headings, strict=False)
         ]
         self.tiles.show_tiles(len(tiles), tiles.__getitem__)
+        self._show_leaders(headings, pictures)
 
     def _headings(
         self, classes: Sequence[str], shown: Trained | None, caption: str

@@ -21,7 +21,7 @@ _PARTS = {
     "validation": ("Validation", "Held-out images, for choosing settings."),
     "test": ("Test (sealed)", "Held back for one final score. Opening it counts as a look."),
 }
-_WIDEST_LEAST = 320
+_WIDEST_LEAST, _MARGINS = 320, 22
 _SEALED = (
     "The test images are sealed, so that nothing in them can steer your choices. "
     "Opening them counts as a look."
@@ -38,9 +38,9 @@ class BrowserPane(Pane):
         self._selected: int | None = None
         self._problem = session.data.problem
         self.parts = Segments(_PARTS, state.show_part)
-        self.classes = Choice("Class", "Show one class. Each has its count.", state.show_class, 96)
+        self.classes = Choice("Class", "Show one class. Each has its count.", state.show_class, 92)
         tip = "Filter or sort by the predictions of the model in view, or by those of kNN."
-        self.views = Choice("Order", tip, state.show_view, 96)
+        self.views = Choice("Order", tip, state.show_view, 128)
         for choice in (self.classes, self.views):
             choice.setSizePolicy(self.subtitle.sizePolicy())
         tip = "A click or the arrow keys select an image. A double click or Space opens it large."
@@ -97,10 +97,11 @@ class BrowserPane(Pane):
         problem, self._rows = data.problem, state.rows
         self.parts.show_value(state.part)
         roomy = theme.px(250) <= _WIDEST_LEAST
-        self.setMinimumWidth(min(theme.px(250), _WIDEST_LEAST))
         self.parts.buttons["test"].setText(
             _PARTS["test"][0] if self.session.scoreboard.sealed and roomy else "Test"
         )
+        tabs = sum(tab.sizeHint().width() for tab in self.parts.buttons.values())
+        self.setMinimumWidth(max(min(theme.px(250), _WIDEST_LEAST), tabs + _MARGINS))
         options: dict[int | None, str] = {None: "All classes"}
         if problem and not state.sealed:
             counts = problem.dataset.counts(problem.split.part(state.part))
@@ -113,6 +114,7 @@ class BrowserPane(Pane):
             widget.setVisible(state.pick is not None)
         self.subtitle.say(f"{len(self._rows):,}" if problem and not state.sealed else "")
         self._problem = problem
+        self.grid.lines = 1 if state.view == "all" else 2
         self.grid.show_tiles(len(self._rows), self._tile, self._why_empty())
         listing = id(problem), state.part, state.label, state.view, state.pick
         if listing != self._listing:

@@ -6,18 +6,22 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from linviz.learn.registry.choices import METRICS
 from linviz.state.browser import Pick
 from linviz.state.session import Session
-from linviz.ui.widgets.controls import Segments, label
-from linviz.ui.widgets.matrix import Matrix
+from linviz.ui.widgets.confusion_matrix import RIGHT_COLOUR, WRONG_COLOUR, ConfusionMatrix, Place
+from linviz.ui.widgets.controls import Caption, Segments
+from linviz.ui.widgets.layouts import row
 from linviz.ui.widgets.matrix_model import MatrixCell
 from linviz.ui.widgets.overrides import guarded
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
-from linviz.ui.workspaces.common.wording import count_of, no_data
+from linviz.ui.workspaces.common.wording import no_data
+from linviz.ui.workspaces.validate.confusion_lists import ConfusionLists
+from linviz.wording.confusions import cell_in_words, cell_title
 
 _SOURCES = {
     "model": ("Linear", "The model in view."),
     "knn": ("kNN", "kNN with the k and the distance that are in use."),
 }
+_KEY = "Rows are true classes and columns are predictions. Click a cell to see its images."
 
 
 @guarded
@@ -28,14 +32,15 @@ class ConfusionPane(Pane):
         super().__init__(session, "Confusion matrix")
         self._state, self._source = session.confusion, "model"
         self.sources = Segments(_SOURCES, self._set_source)
-        self.matrix = Matrix(self.title, "Click a cell to see its images in the browser.")
+        self.matrix = ConfusionMatrix(self.title, "Click a cell to see its images in the browser.")
         self.matrix.chosen.connect(self._pick)
-        self._picked: tuple[Pick | None, tuple[int, int] | None] = None, None
+        self.matrix.pointed.connect(self._read_out)
+        self.lists = ConfusionLists(self._pick, self.invalidate)
+        self.readout = Caption(_KEY)
+        self._picked: tuple[Pick | None, Place | None] = None, None
         """What the last click put in the browser, and the cell that was clicked."""
-        key = "Rows are true classes and columns are predictions. Click a cell to see its images."
-        self.build(
-            [self.sources], (self.matrix, 1), JobBar(self._state.job), label(key, "muted", True)
-        )
+        body = row((self.matrix, 72), (self.lists, 28), gap=12)
+        self.build([self.sources], (body, 1), JobBar(self._state.job), self.readout)
         self.watch(self._state.changed, self._state.job.changed, session.browser.changed)
         self.watch(session.training.runs_changed, session.training.settings_changed)
 
@@ -65,6 +70,9 @@ class ConfusionPane(Pane):
             reason = "The validation split is empty." if found else self._state.why_none()
             self.subtitle.say("")
             self.matrix.show_message(reason if problem else no_data(self.session))
+            self.lists.hide()
+            self.matrix.marked = None
+            self._read_out()
             return
         classes, run = problem.classes, self.session.training.run
         counts, shares = found.confusion(len(classes))
@@ -77,30 +85,39 @@ class ConfusionPane(Pane):
         marked = self._picked[1] if self._picked[0] is self.session.browser.pick else None
 
         def describe(true: int, column: int) -> MatrixCell:
+            tip, chosen = cell_in_words(classes, counts, true, column), marked == (true, column)
             if column == len(classes):
-                empty = np.isnan(shares[true, true])
-                return MatrixCell(
-                    "–" if empty else f"{shares[true, true]:.0%}", tip="This class's accuracy"
-                )
-            count, share = int(counts[true, column]), np.nan_to_num(shares[true, column])
+                accuracy = "–" if np.isnan(shares[true, true]) else f"{shares[true, true]:.0%}"
+                return MatrixCell(accuracy, tip=tip, marked=chosen)
+            count = int(counts[true, column])
+            share = float(shares[true, column]) if count else 0.0
             return MatrixCell(
                 str(count or "·"),
-                float(share if true == column else min(0.6, 1.5 * share)),
-                "fill" if true == column else "second",
-                f"{classes[true]} taken for {classes[column]}: {count_of(count, 'image')}",
-                marked == (true, column),
+                share if true == column else min(0.6, 1.5 * share),
+                RIGHT_COLOUR if true == column else WRONG_COLOUR,
+                tip,
+                chosen,
                 spoken=str(count),
             )
 
-        self.matrix.show_cells(classes, [*classes, "accuracy"], describe)
+        self.matrix.marked = marked
+        self.matrix.show_confusion(classes, shares, describe)
+        self.lists.show_counts(classes, counts, marked)
+        self.lists.show()
+        self._read_out()
+
+    def _read_out(self) -> None:
+        if place := self.matrix.pointed_at or self.matrix.marked:
+            self.readout.say(self.matrix.cells.cell(*place).tip, "text")
+        else:
+            self.readout.say(_KEY)
 
     def _pick(self, true: int, column: int) -> None:
         problem, found = self.session.data.problem, self._state.current
         if problem is None or found is None:
             return
-        chosen, title = found.labels == true, problem.classes[true]
+        chosen, title = found.labels == true, cell_title(problem.classes, true, column)
         if column < len(problem.classes):
             chosen &= found.predicted == column
-            title += f" taken for {problem.classes[column]}"
         self._picked = Pick(title, found.rows[chosen]), (true, column)
         self.session.browser.show_pick(self._picked[0])

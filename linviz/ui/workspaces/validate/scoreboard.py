@@ -1,25 +1,35 @@
 """Every classifier's results, and the only way to a test score."""
 
+import math
+from collections.abc import Sequence
+
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+
 from linviz.learn.evaluate.scoreboard import Result
 from linviz.learn.evaluate.scoring import Score
 from linviz.learn.registry.choices import METRICS
 from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.state.session import Session
+from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import button, label, set_role
+from linviz.ui.widgets.overrides import guarded
 from linviz.ui.widgets.table import Table
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.wording.seal import account_of_looks
 
-_COLUMNS: tuple[tuple[str, int], ...] = (
-    ("Classifier", 132),
-    ("Features", 82),
-    ("Validation (95%)", 138),
-    ("Test (95%)", 138),
-    ("Fit", 62),
-    ("Per image", 70),
-    ("Stored", 94),
-)
+_HEADINGS = "Classifier", "Features", "Validation (95%)", "Test (95%)", "Fit", "Per image", "Stored"
+_PADDING, _LEAST_NAME = 11, 110
+
+
+def _widths(cells: Sequence[Sequence[str]], room: int) -> list[int]:
+    """What each column's text needs, at the normal text size. A long name gives way to fit."""
+    metrics, scale = QFontMetrics(theme.font()), theme.px(100) / 100
+    name, *others = (
+        math.ceil(max(map(metrics.horizontalAdvance, column)) / scale) + _PADDING
+        for column in zip(_HEADINGS, *cells, strict=True)
+    )
+    return [min(name, max(_LEAST_NAME, int(room / scale) - sum(others))), *others]
 
 
 def _accuracy(score: Score | None) -> str:
@@ -38,6 +48,7 @@ def _duration(seconds: float) -> str:
     return f"{seconds * factor:.3g} {unit}" if factor else "–"
 
 
+@guarded
 class ScoreboardPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Scoreboard")
@@ -61,6 +72,9 @@ class ScoreboardPane(Pane):
         self.build([self.add, self.test], (self.table, 1), JobBar(results.job), self.account)
         self.watch(query.knn_changed, session.training.runs_changed)
         self.watch(session.data.changed, session.scoreboard.changed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.invalidate()
 
     def _selected(self) -> Result | None:
         chosen = self.table.selectionModel().selectedRows()
@@ -88,9 +102,8 @@ class ScoreboardPane(Pane):
             )
             for result in rows
         ]
-        columns = _COLUMNS
-        if any(run.settings.model_kind.has_hidden_units for run in session.training.runs.values()):
-            columns = (("Classifier", 190), *_COLUMNS[1:])  # A network's name is longer.
+        room = self.width() - theme.px(34)  # Less the margins and a scroll bar.
+        columns = list(zip(_HEADINGS, _widths(cells, room), strict=True))
         self.table.show_rows(columns, len(cells), lambda row, at: cells[row][at])
         if rows:
             best = max(rows, key=lambda r: r.validation.accuracy if r.validation else 0)

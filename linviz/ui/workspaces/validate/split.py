@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from linviz.learn.data.dataset import PARTS
@@ -34,22 +34,36 @@ class _Diagram(QWidget):
     def minimumSizeHint(self) -> QSize:
         return QSize(50, theme.px(30))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def places(self) -> dict[str, tuple[QRectF, QRectF]]:
+        """Each part's bar and label. A label starts under its bar, or as near as it fits."""
         sizes = {part: size for part, size in self.sizes.items() if size}
-        height = min(self.height(), theme.px(70))
+        height, line = min(self.height(), theme.px(70)), theme.px(18)
+        top, thickness = (self.height() - height) / 2, max(6, height - line)
+        metrics = QFontMetrics(theme.font(12))
+        needs = [metrics.horizontalAdvance(self._words(part)) + 1.3 * line for part in sizes]
+        places, left, free = {}, 0.0, 0.0
+        for at, (part, size) in enumerate(sizes.items()):
+            width = self.width() * size / sum(sizes.values())
+            start = max(free, min(left, self.width() - sum(needs[at:])))
+            bar = QRectF(left, top, max(2, width - 2), thickness)
+            places[part] = bar, QRectF(start, bar.bottom(), needs[at], line)
+            left, free = left + width, start + needs[at]
+        return places
+
+    def _words(self, part: str) -> str:
+        return f"{part} {self.sizes[part] / sum(self.sizes.values()):.0%}"
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        places, line = self.places(), theme.px(18)
         with paint.painter_for(self) as painter:
-            paint.paragraph(painter, QRectF(self.rect()), "" if sizes else self.message)
-            left, top, bar = 0.0, (self.height() - height) / 2, max(6, height - theme.px(18))
-            for at, (part, size) in enumerate(sizes.items()):
-                width = self.width() * size / sum(sizes.values())
-                paint.box(painter, QRectF(left, top, max(2, width - 2), bar), _COLOURS[part])
-                # A key, since a small part has no room for its name under its own bar.
-                line, words = theme.px(18), f"{part} {size / sum(sizes.values()):.0%}"
-                place = QRectF(at * theme.px(130), top + bar, theme.px(105), line)
-                swatch = QRectF(place.x(), place.y() + line / 3, line / 2, line / 2)
+            paint.paragraph(painter, QRectF(self.rect()), "" if places else self.message)
+            for part, (bar, label) in places.items():
+                # The swatch ties a label to a bar that is too small to have it underneath.
+                swatch = QRectF(label.x(), label.y() + line / 3, line / 2, line / 2)
+                paint.box(painter, bar, _COLOURS[part])
                 paint.box(painter, swatch, _COLOURS[part], 2)
-                paint.text(painter, place.translated(0.8 * line, 1), words, "text", paint.LEFT, 12)
-                left += width
+                area = label.adjusted(0.7 * line, 1, 0, 1)
+                paint.text(painter, area, self._words(part), "text", paint.LEFT, 12)
 
 
 class SplitPane(Pane):
