@@ -15,6 +15,9 @@ from PySide6.QtWidgets import (
 
 from linviz.ui.widgets.overrides import guarded
 
+_Line = list[tuple[QLayoutItem, QSize]]
+"""Items with their size hints, which are slow to ask for."""
+
 
 @guarded
 class Flow(QLayout):
@@ -59,33 +62,34 @@ class Flow(QLayout):
         super().setGeometry(area)
         top = area.y()
         for line in self._lines(area.width()):
-            grows = [Qt.Orientation.Horizontal in item.expandingDirections() for item in line]
-            used = sum(item.sizeHint().width() + self._gap for item in line) - self._gap
+            grows = [Qt.Orientation.Horizontal in item.expandingDirections() for item, _ in line]
+            used = sum(hint.width() + self._gap for _, hint in line) - self._gap
             extra, left = max(0, area.width() - used) // max(1, sum(grows)), area.x()
-            for item, growing in zip(line, grows, strict=True):
-                hint = item.sizeHint()
+            height = _height(line)
+            for (item, hint), growing in zip(line, grows, strict=True):
                 width = min(hint.width() + extra * growing, area.width())
-                middle = top + (_height(line) - hint.height()) // 2
+                middle = top + (height - hint.height()) // 2
                 item.setGeometry(QRect(left, middle, width, hint.height()))
                 left += width + self._gap
-            top += _height(line) + 4
+            top += height + 4
 
-    def _lines(self, width: int) -> list[list[QLayoutItem]]:
-        lines: list[list[QLayoutItem]] = []
+    def _lines(self, width: int) -> list[_Line]:
+        lines: list[_Line] = []
         left = 0
         for item in self._items:
             if not item.isEmpty():
-                needed = item.sizeHint().width()
+                hint = item.sizeHint()
+                needed = hint.width()
                 if needed > left or not lines:
                     lines.append([])
                     left = width
-                lines[-1].append(item)
+                lines[-1].append((item, hint))
                 left -= needed + self._gap
         return lines
 
 
-def _height(line: list[QLayoutItem]) -> int:
-    return max(item.sizeHint().height() for item in line)
+def _height(line: _Line) -> int:
+    return max(hint.height() for _, hint in line)
 
 
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
