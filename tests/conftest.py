@@ -8,6 +8,9 @@ from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+# Otherwise each process that a test starts would compile linviz again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 # Parallel workers already use every core, so each gets one BLAS thread. BLAS reads these when
 # NumPy is first imported, which must therefore come later.
 if "PYTEST_XDIST_WORKER" in os.environ:
@@ -39,6 +42,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LINVIZ_HOME", str(folder))
     monkeypatch.delenv("LINVIZ_DINOV2", raising=False)
     monkeypatch.setattr("linviz.files.pretrained.weights.ADDRESSES", ())  # No test downloads them.
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # Slow, and only a power cut could tell.
     return folder
 
 

@@ -38,10 +38,19 @@ def mirror(monkeypatch):
         yield server
 
 
+@pytest.fixture(scope="session")
+def frozen_heap():
+    """Keeps pytest's own objects out of the garbage collection that follows each window."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture
-def start(qtbot, mirror):
+def start(qtbot, mirror, frozen_heap, monkeypatch):
     """Opens windows, which can reach no real mirror. A leaked thread or window fails the test."""
     users, threads = [], threading.active_count()
+    for name in ("freeze", "unfreeze"):  # `window_runtime` would undo `frozen_heap`.
+        monkeypatch.setattr(gc, name, lambda: None)
 
     def open_window(*arguments, **options):
         users.append(User(qtbot, *arguments, **options))

@@ -1,5 +1,7 @@
 """Works a real window with the mouse and the keyboard."""
 
+import time
+
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMessageBox, QT
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.preferences import Preferences
 from linviz.ui.app.window import Window
+from linviz.ui.widgets import theme
 from linviz.ui.widgets.pages import Pages
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
@@ -24,10 +27,18 @@ def _point(widget, place):
     return widget.rect().center() if place is None else QPointF(place).toPoint()
 
 
+def _drop_style_sheet():
+    """A first window is built before there is one, as in the app. That takes half the time."""
+    if not any(isinstance(widget, Window) for widget in QApplication.topLevelWidgets()):
+        QApplication.instance().setStyleSheet("")
+        theme._look.applied = None
+
+
 class User:
     def __init__(self, qtbot, home=None, place=None, size=(1280, 720)):
         """With a home folder, work and preferences are kept between windows."""
         self.qtbot = qtbot
+        _drop_style_sheet()
         self.window = Window(
             Preferences(home and home / "preferences.json"),
             Drafts(home and home / "drafts"),
@@ -59,10 +70,19 @@ class User:
         """Wait until all jobs have ended and all panes have redrawn."""
         for _ in range(2):
             self.qtbot.wait(1)
-            self.until(lambda: self.session.idle and self.window.bench.session.idle)
+            self._wait_for_jobs()
         for pane in self.window.bench.panes():
             pane.settle()
         self.qtbot.wait(1)
+
+    def _wait_for_jobs(self):
+        """The longer they take, the less often the window paints, which leaves them the time."""
+        started = time.monotonic()
+        while not (self.session.idle and self.window.bench.session.idle):
+            waited = time.monotonic() - started
+            assert waited < 120, "The jobs do not end"
+            time.sleep(min(waited / 3, 0.15))
+            self.qtbot.wait(1)
 
     def pane(self, title):
         (found,) = (p for p in self.window.bench.findChildren(Pane) if p.title == title)
