@@ -32,7 +32,7 @@ def _as_text(cell: object) -> object:
     """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
     if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell):
         return cell if re.fullmatch(r"-\d+", cell) else f"'{cell}"
-    return "" if isinstance(cell, float) and np.isnan(cell) else cell
+    return "" if isinstance(cell, float | np.floating) and np.isnan(cell) else cell
 
 
 def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -42,6 +42,11 @@ def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object
         table.writerow(map(_as_text, header))
         table.writerows(map(_as_text, row) for row in rows)
         text.detach()
+
+
+def write_table(path: Path, table: Sequence[Sequence[object]]) -> None:
+    """Its first row is the header. None leaves a cell empty."""
+    _write_csv(path, list(map(str, table[0])), table[1:])
 
 
 def write_curves(path: Path, run: Run) -> None:

@@ -20,6 +20,20 @@ _CSV_HEADER = re.compile(
     rb"|file,predicted,confidence,score "
     rb"|image,file,class,split,other,other_file,"
     rb"|image,file,class,suggested,margin,"
+    rb"|metric,k,(validation|mean)_accuracy,"
+    rb"|learning_rate,reg,outcome,"
+    rb"|true_class,images,accuracy,"
+    rb"|class,train_images,validation_images,"
+    rb"|classifier,features,validation_accuracy,"
+    rb"|run,features,hidden_units,loss,"
+    rb"|run,step,train_accuracy,"
+    rb"|experiment,published,computed_accuracy,"
+    rb"|class,is_y,is_predicted,"
+    rb"|unit,bias,z,h,gradient_h,"
+    rb"|point,point_class,x,y"
+    rb"|weights_of,bias,weight on "
+    rb"|step,loss_with_penalty"
+    rb"|function,verdict,findings"
 )
 _WEIGHTS_END = ["mean", "scale", "class_names", "image_shape", "features"]
 _CONVERTED = ["class_names", "x_train", "y_train", "x_val", "y_val", "x_test", "y_test"]
@@ -29,7 +43,7 @@ _PNG_HEADER_END = 33
 _SOFTWARE = b"tEXtSoftware\0linviz"
 _PNG_MARK = struct.pack(">I", len(_SOFTWARE) - 4) + _SOFTWARE + zlib.crc32(_SOFTWARE).to_bytes(4)
 SMALLEST_PNG = 4096
-"""No picture of a pane has fewer bytes, so the files of small images need not be opened."""
+"""No figure has fewer bytes, so the files of small images need not be opened."""
 _QT_PNG = re.compile(rb"IHDR(.{4})(.{4})\x08\x02.{11}pHYs.{13}\0\0.\0IDAT(.*)", re.DOTALL)
 _UNMARKED_THEMES = {
     bytes.fromhex(card): (bytes.fromhex(window), bytes.fromhex(text))
