@@ -1,16 +1,15 @@
 import csv
 from functools import partial
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtWidgets import QApplication, QComboBox, QMenu
 
 from linviz.files.readers import read_dataset
 from linviz.ui.app.exporting import DATA_EXPORTS, Exporter
+from linviz.ui.app.table_exports import VALIDATE_TABLES
+from linviz.ui.widgets import theme
 from tests.files.builders import photo_tree
-from tests.ui.user import Key
 
 
 def export(user, path, title):
@@ -25,51 +24,13 @@ def table(path):
         return list(csv.DictReader(file))
 
 
-def test_a_panes_own_button_offers_png_and_svg(user, tmp_path):
-    user.train()
-    pane = user.pane("Data loss")
-    for downs, name in ((2, "loss.png"), (3, "loss.svg")):
-        user.will_pick(tmp_path / name)
-        user.click(pane.export_button)
-        user.press(pane.findChildren(QMenu)[-1], *[Key.Key_Down] * downs, Key.Key_Return)
-    assert Image.open(tmp_path / "loss.png").width == 1920
-    drawing = ElementTree.parse(tmp_path / "loss.svg")
-    assert "validation" in [text.text for text in drawing.findall(".//{*}text")]
-    assert max(len(line.get("points").split()) for line in drawing.findall(".//{*}polyline")) > 20
-
-
-def test_svg_plots_are_plain_shapes_that_any_viewer_draws(user):
-    user.train()
-    user.go_to("validate", "k")
-    user.click(user.pane("Accuracy against k").search)
-    for place, title in (
-        (["explore"], "Data loss"),
-        (["explain"], "Loss by score"),
-        (["validate", "k"], "Accuracy against k"),
-    ):
-        user.go_to(*place)
-        pane = user.pane(title)
-        before, drawing = pane.as_image(), ElementTree.fromstring(pane.as_svg())
-        assert len(drawing.findall(".//{*}image")) == len(pane.findChildren(QComboBox))  # Arrows.
-        for group in drawing.findall(".//{*}polyline/.."):
-            assert group.get("transform").startswith("matrix(1,0,0,1,")
-        assert all("sans-serif" in t.get("font-family") for t in drawing.findall(".//{*}text"))
-        assert pane.as_image() == before
-
-
-def test_copy_puts_the_pane_with_the_focus_on_the_clipboard(user):
-    user.pane("Templates").tiles.setFocus()
-    user.shortcut("Ctrl+C")
-    assert QApplication.clipboard().image().width() == 1920
-    assert "Templates" in user.bench.status.message.text()
-
-
 def test_the_animation_has_a_frame_for_the_start_and_the_end(user, tmp_path):
     user.train()
+    theme.choose("dark", 1.0)
     gif = Image.open(export(user, tmp_path / "forming.gif", "Templates Forming"))
     first = np.array(gif.convert("RGB"))
     gif.seek(gif.n_frames - 1)
-    assert gif.n_frames > 15
+    assert gif.n_frames > 15 and first[0, 0].min() > 250
     assert (np.array(gif.convert("RGB")) != first).mean() > 0.3
 
 
@@ -125,9 +86,11 @@ def test_exports_neither_replace_nor_join_the_open_set(start, tmp_path):
         user.go_to("map", page)
     user.go_to("explore")
     exports = {
-        name: partial(exporter.data, user.session, k) for k, (_, name, _) in DATA_EXPORTS.items()
+        name: partial(exporter.data, user.session, k)
+        for k, (_, name, _) in DATA_EXPORTS.items()
+        if k not in VALIDATE_TABLES
     }
-    exports["pane.png"] = partial(exporter.picture, pane, "png")
+    exports["pane.png"] = partial(exporter.save, pane)
     errors = []
     user.session.failed.connect(errors.append)
     for name, export_it in exports.items():

@@ -11,6 +11,8 @@ from PySide6.QtTest import QTest
 
 import linviz
 from linviz.learn.survey.maps import Map
+from linviz.ui.figures.formats import as_svg
+from linviz.ui.figures.page import Size
 from linviz.wording.survey import share_kept
 from tests.files.builders import encoded, put
 from tests.ui.user import LEFT, Key
@@ -133,8 +135,9 @@ def test_photos_on_the_map_are_sharp_and_it_exports_as_svg(start, home, tmp_path
     assert "each image's nearest neighbour." in user.pane("Map").note.text()
     user.until(lambda: view.marks.picture(0).sharp(48) is not None)
     assert view.marks.picture(0).sharp(48).shape == (48, 48, 3)
-    svg = user.pane("Map").as_svg()
-    assert user.pane("Map").is_plot and b">kind1<" in svg and svg.count(b"<circle") >= 2
+    with user.pane("Map").page(Size(1920)) as page:
+        svg = as_svg(page)
+    assert b">kind1<" in svg and svg.count(b"<circle") >= 2
 
 
 def test_the_last_map_stays_until_the_next_and_cancel_says_so(user, monkeypatch):

@@ -64,7 +64,7 @@ def test_tab_reaches_every_control_in_reading_order(user):
         assert [w for w in dict.fromkeys(reached) if w in wanted] == wanted, place
 
 
-def test_every_pane_fills_the_window_and_exports_a_picture(user):
+def test_every_pane_fills_the_window(user):
     user.train()
     seen = set()
     for place in PLACES:
@@ -76,9 +76,6 @@ def test_every_pane_fills_the_window_and_exports_a_picture(user):
             assert pane.width() > 1250
             user.press(user.window, Key.Key_Escape)
             assert user.bench.panes() == panes
-            picture = from_image(pane.as_image())
-            assert picture.shape[0] >= 1080 or picture.shape[1] >= 1920
-            assert len(np.unique(picture[::3, ::3])) > 20, pane.title
         seen |= set(panes)
     assert len(seen) == 28
 

@@ -76,7 +76,7 @@ def frames(
     """
     timeline = run.history.timeline
     chosen = timeline[:: -math.ceil(len(timeline) / _MOST_FRAMES)][::-1]
-    last, unit = timeline[-1].model, 100 / theme.px(100)
+    last = timeline[-1].model
     if isinstance(last, Network) and problem is None:
         sheet = _unit_sheet(last)
     else:
@@ -86,21 +86,21 @@ def frames(
         for done, snapshot in enumerate(chosen):
             report(done / len(chosen), "Drawing the animation")
             image = QImage(sheet.width + 8, sheet.height + 44, QImage.Format.Format_RGB32)
-            image.fill(theme.colour("card"))
-            with QPainter(image) as painter:
+            with theme.for_figure(), QPainter(image) as painter:
+                painter.fillRect(image.rect(), theme.colour("card"))
                 pictures = _pictures(run, snapshot.model, problem)
                 for at, area in sheet.pictures.items():
                     paint_template(painter, area.translated(4, 40), paint.to_image(pictures[at]))
                 for name, area in zip(classes, sheet.names, strict=True):
-                    size = 0.68 * area.height() * unit
+                    size = 0.68 * area.height()
                     paint.text(painter, area.translated(4, 40), name, size=size)
                 heading = QRectF(8, 4, image.width() - 16, 34)
                 words = f"step {snapshot.step:,}"
                 if snapshot.evaluation and not math.isnan(snapshot.evaluation.validation_accuracy):
                     words += f", validation {snapshot.evaluation.validation_accuracy:.1%}"
-                paint.text(painter, heading, words, "muted", paint.RIGHT, 18 * unit)
+                paint.text(painter, heading, words, "muted", paint.RIGHT, 18)
                 heading.setWidth(heading.width() - 270)
-                paint.text(painter, heading, run.name, "text", paint.LEFT, 18 * unit, bold=True)
+                paint.text(painter, heading, run.name, "text", paint.LEFT, 18, bold=True)
             yield paint.from_image(image)
 
     return draw(), [140] * (len(chosen) - 1) + [2_500]

@@ -1,11 +1,13 @@
-"""Saving pictures and numbers for use elsewhere."""
+"""Saving figures and numbers for use elsewhere."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QMenu
 
 from linviz.files import exports
@@ -19,9 +21,11 @@ from linviz.state.jobs import Job
 from linviz.state.session import Session
 from linviz.ui.app import animation
 from linviz.ui.app.dialogs import FilePicker
+from linviz.ui.app.figure_dialog import FigureChoices, FigureDialog
+from linviz.ui.app.sharp_photos import when_sharp
+from linviz.ui.app.table_exports import PANE_TABLES, VALIDATE_TABLES, Export, Write
+from linviz.ui.figures.formats import FORMATS, as_image, png_of
 from linviz.ui.workspaces.common.pane import Pane
-
-Write = Callable[[Path, Report], None]
 
 
 def _trained(session: Session) -> tuple[Trained, tuple[str, ...]]:
@@ -89,7 +93,7 @@ def _doubts(session: Session) -> Write:
     return lambda path, _: exports.write_doubtful_labels(path, problem.dataset, doubts)
 
 
-DATA_EXPORTS: dict[str, tuple[str, str, Callable[[Session], Write]]] = {
+DATA_EXPORTS: dict[str, Export] = {
     "animation": ("Templates Forming as &GIF…", "templates.gif", _animation),
     "weights": ("&Weights as npz…", "weights.npz", _weights),
     "curves": ("C&urves as CSV…", "curves.csv", _curves),
@@ -97,44 +101,83 @@ DATA_EXPORTS: dict[str, tuple[str, str, Callable[[Session], Write]]] = {
     "predictions": ("P&redictions for the Split in View as CSV…", "predictions.csv", _predictions),
     "duplicates": ("&Duplicates as CSV…", "duplicates.csv", _duplicates),
     "doubts": ("Doubtful &Labels as CSV…", "doubtful-labels.csv", _doubts),
-}
+} | VALIDATE_TABLES
+
+
+_ALL_EXPORTS = DATA_EXPORTS | PANE_TABLES
+
+
+@contextmanager
+def _reporting(session: Session) -> Iterator[None]:
+    try:
+        yield
+    except LinvizError as error:
+        session.failed.emit(error)
+
+
+def _write_figure(drawn: QImage | bytes, path: Path, _: Report) -> None:
+    exports.write_bytes(path, png_of(drawn) if isinstance(drawn, QImage) else drawn)
 
 
 class Exporter:
     def __init__(self, picker: FilePicker) -> None:
         self._picker = picker
+        self.choices = FigureChoices()
 
     def data(self, session: Session, kind: str) -> None:
-        _, name, prepare = DATA_EXPORTS[kind]
-        try:
-            self._save(session, name, prepare(session))
-        except LinvizError as error:
-            session.failed.emit(error)
+        _, name, prepare = _ALL_EXPORTS[kind]
+        with _reporting(session):
+            write = prepare(session)
+            if path := self._picker.target("Export", name):
+                self._save(session, path, write)
+
+    def ask(self, pane: Pane) -> None:
+        """Shows the figure, and lets the user choose its size and format."""
+        with _reporting(pane.session):
+            with pane.page(self.choices.size):
+                pass  # A pane with nothing to show raises, and gets no dialog.
+            FigureDialog(pane, self.choices, partial(self.copy, pane), partial(self.save, pane))
 
     def copy(self, pane: Pane) -> None:
-        QApplication.clipboard().setImage(pane.as_image())
-        pane.session.told.emit(f"Copied {pane.title} as a picture")
+        """At the size that was last chosen."""
+        size = self.choices.size
 
-    def picture(self, pane: Pane, suffix: str) -> None:
-        if suffix == "svg":
-            content = pane.as_svg()
-        else:
-            buffer = QBuffer()
-            pane.as_image().save(buffer, "PNG")  # type: ignore[call-overload]
-            content = bytes(buffer.data().data())
-        name = "-".join(re.findall("[a-z0-9]+", pane.title.lower()))
-        self._save(
-            pane.session, f"{name}.{suffix}", lambda path, _: exports.write_bytes(path, content)
-        )
+        def finish() -> None:
+            with _reporting(pane.session):
+                with pane.page(size) as page:
+                    image = as_image(page)
+                QApplication.clipboard().setImage(image)
+                pixels = f"{page.width:,} × {page.height:,} pixels"
+                pane.session.told.emit(f"Copied {pane.title} as a figure of {pixels}")
+
+        when_sharp(pane, size, finish)
+
+    def save(self, pane: Pane) -> bool:
+        """Asks for a file. A name that ends like another format gets that format."""
+        size, suffix = self.choices.size, self.choices.suffix
+        name = "-".join(re.findall("[a-z0-9]+", pane.title.lower().replace("λ", "lambda")))
+        if (path := self._picker.target("Export", f"{name}.{suffix}")) is None:
+            return False
+        draw = FORMATS.get(path.suffix[1:].lower(), FORMATS[suffix])
+
+        def finish() -> None:
+            with _reporting(pane.session):
+                with pane.page(size) as page:
+                    drawn = draw(page)
+                self._save(pane.session, path, partial(_write_figure, drawn))
+
+        when_sharp(pane, size, finish)
+        return True
 
     def fill(self, menu: QMenu, pane: Pane, kinds: tuple[str, ...]) -> None:
-        menu.addAction(f"&Copy “{pane.title}” as a Picture", lambda: self.copy(pane))
-        menu.addAction(f"“{pane.title}” as &PNG…", lambda: self.picture(pane, "png"))
-        if pane.is_plot:
-            menu.addAction(f"“{pane.title}” as &SVG…", lambda: self.picture(pane, "svg"))
-        menu.addSeparator()
-        for kind in kinds:
-            menu.addAction(DATA_EXPORTS[kind][0], lambda k=kind: self.data(pane.session, k))  # type: ignore[misc]
+        """The pane's figure and its own tables, then those of `kinds`."""
+        if not pane.export_button.isHidden():
+            menu.addAction(f"&Copy “{pane.title}” as a Figure", lambda: self.copy(pane))
+            menu.addAction(f"“{pane.title}” as &PNG, SVG or PDF…", lambda: self.ask(pane))
+        for group in (pane.exports, [kind for kind in kinds if kind not in pane.exports]):
+            menu.addSeparator()
+            for kind in group:
+                menu.addAction(_ALL_EXPORTS[kind][0], lambda k=kind: self.data(pane.session, k))  # type: ignore[misc]
 
     def offer(self, pane: Pane) -> None:
         menu = QMenu(pane)
@@ -142,10 +185,7 @@ class Exporter:
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(pane.export_button.mapToGlobal(pane.export_button.rect().bottomLeft()))
 
-    def _save(self, session: Session, name: str, write: Write) -> None:
-        path = self._picker.target("Export", name)
-        if path is None:
-            return
+    def _save(self, session: Session, path: Path, write: Write) -> None:
         problem = session.data.problem
 
         def save(job: Job) -> None:

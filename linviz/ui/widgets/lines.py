@@ -1,7 +1,8 @@
 """What a plot is given to draw: lines, and round values for its axes."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from linviz.learn.base.arrays import Array
 
@@ -21,6 +22,21 @@ class Line:
     """The size of a dot at each point."""
     pairs: bool = False
     """Draws separate segments: from the first point to the second, the third to the fourth…"""
+
+
+@dataclass
+class PlotContent:
+    """All that a plot has been given. The y axes run from their first tick to their last."""
+
+    span: tuple[float, float] = (0, 1)
+    x: Ticks = field(default_factory=list)
+    y: Ticks = field(default_factory=list)
+    right: Ticks = field(default_factory=list)
+    x_title: str = ""
+    lines: Sequence[Line] = ()
+    levels: Sequence[tuple[float, str]] = ()
+    message: str = ""
+    """Why there is nothing to draw."""
 
 
 def round_ticks(low: float, high: float, count: int, style: str = ",.10g") -> Ticks:

@@ -52,7 +52,7 @@ def picture(painter: QPainter, area: QRectF, pixels: Bytes) -> QRectF:
     zoom = min(area.width() / width, area.height() / height)
     taken = QRectF(0, 0, width * zoom, height * zoom)
     taken.moveCenter(area.center())
-    painter.drawImage(taken.toRect(), to_image(pixels))
+    painter.drawImage(taken if theme.in_figure() else taken.toRect(), to_image(pixels))
     return taken
 
 
@@ -66,14 +66,14 @@ def text(
     bold: bool = False,
 ) -> None:
     """One line of plain text. If it is too long it shrinks a little, and then ends in dots."""
-    font, words = _fitted(words, area.width(), size, bold, theme.px(100))
+    font, words = _fitted(words, area.width(), size, bold, (theme.px(100), theme.in_figure()))
     painter.setPen(_colour(colour))
     painter.setFont(font)
     painter.drawText(area, int(align) | _ONE_LINE, words)
 
 
 @lru_cache(maxsize=2048)
-def _fitted(words: str, width: float, size: float, bold: bool, _scale: int) -> tuple[QFont, str]:
+def _fitted(words: str, width: float, size: float, bold: bool, _look: object) -> tuple[QFont, str]:
     font = theme.font(size, bold)
     needed = QFontMetrics(font).horizontalAdvance(words)
     if needed > max(0, width):

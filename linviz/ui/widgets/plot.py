@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEngine, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
 # After PySide6, or pyqtgraph would prefer a PyQt that happens to be installed.
 import pyqtgraph as pg  # isort: skip
@@ -13,12 +13,10 @@ from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described, label
 from linviz.ui.widgets.keys import Legend
-from linviz.ui.widgets.lines import Line, Ticks
+from linviz.ui.widgets.lines import Line, PlotContent, Ticks
 from linviz.ui.widgets.overrides import guarded
 
-
-def _is_svg(painter: QPainter) -> bool:
-    return painter.paintEngine().type() == QPaintEngine.Type.SVG
+_FIGURE_TICKS = 6
 
 
 @guarded
@@ -26,6 +24,8 @@ class Plot(pg.PlotWidget):
     room_changed = Signal()
     """`tick_count` has a new answer, so the axes need new ticks."""
     _last_tick_count = 0
+    _chart: PlotContent | None = None
+    """While there is one, it takes the axes and the lines, and the screen stays as it is."""
 
     def __init__(self, name: str, tip: str, legend: Legend | None = None) -> None:
         super().__init__(enableMenu=False)
@@ -59,7 +59,17 @@ class Plot(pg.PlotWidget):
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
 
+    def record(self, chart: PlotContent, draw: Callable[[], None]) -> None:
+        """Puts what `draw` shows into `chart`, with ticks that do not depend on the window."""
+        self._chart = chart
+        try:
+            draw()
+        finally:
+            self._chart = None
+
     def tick_count(self) -> int:
+        if self._chart:
+            return _FIGURE_TICKS
         return max(3, min(8, self.height() // theme.px(36)))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -72,6 +82,15 @@ class Plot(pg.PlotWidget):
         self, span: tuple[float, float], x: Ticks, y: Ticks, title: str, right: Ticks | None = None
     ) -> None:
         """The y axes run from their first tick to their last."""
+        if chart := self._chart:
+            chart.span, chart.x, chart.y, chart.right, chart.x_title = (
+                span,
+                x,
+                y,
+                right or [],
+                title,
+            )
+            return
         wanted = span, x, y, title, right, theme.colour("card"), theme.px(100)
         if wanted == self._axes:
             return
@@ -102,6 +121,9 @@ class Plot(pg.PlotWidget):
         message: str = "",
     ) -> None:
         """`levels` are labelled reference lines, and `marker` is a cursor along the x axis."""
+        if chart := self._chart:
+            chart.lines, chart.levels, chart.message = lines, levels, message
+            return
         self.lines, self._levels, self._marker, self.message = lines, levels, marker, message
         expose_message(self, message)
         while len(self._curves) < len(lines):
@@ -132,27 +154,12 @@ class Plot(pg.PlotWidget):
             self._curves[at].curve.setSegmentedLineMode("off" if line.dashed else "on")
         self._curves[at].setData(np.asarray(line.x, float), np.asarray(line.y, float), **options)
 
-    def _draw_for_svg(self, painter: QPainter, line: Line, frame: QRectF) -> None:
-        """In pyqtgraph's own SVG, dots are bitmaps and many viewers get line widths wrong."""
-        points = [self._to_scene(x, y) for x, y in zip(line.x, line.y, strict=True)]
-        points = [p for p in points if line.pairs or frame.contains(p)]  # SVG Tiny cannot clip.
-        if line.width and points:
-            pen = paint.pen(line.colour, line.width * theme.px(100) / 100, line.dashed)
-            pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-            painter.setPen(pen)
-            (painter.drawLines if line.pairs else painter.drawPolyline)(points)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(line.colour))
-        for point in points if line.dots else ():
-            painter.drawEllipse(point, line.dots / 2, line.dots / 2)
-
     def _to_scene(self, x: float, y: float) -> QPointF:
         return self.plotItem.vb.mapViewToScene(QPointF(x, y))
 
     def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
         super().drawBackground(painter, exposed)
-        self.plotItem.vb.childGroup.setVisible(not _is_svg(painter))
-        # pyqtgraph's pen widths are in device pixels, so scale them for high-DPI and exports.
+        # pyqtgraph's pen widths are in device pixels, so scale them for high-DPI screens.
         ratio = painter.deviceTransform().m11() * theme.px(100) / 100
         for curve, line in zip(self._curves, self.lines, strict=False):
             if line.width and (pen := curve.curve.opts["pen"]):
@@ -169,10 +176,6 @@ class Plot(pg.PlotWidget):
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         frame = self.plotItem.vb.sceneBoundingRect()
-        if _is_svg(painter):
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for line in self.lines:
-                self._draw_for_svg(painter, line, frame.adjusted(-1, -1, 1, 1))
         for value, words in self._levels:
             y = round(self._to_scene(0, value).y())
             painter.setPen(paint.pen("muted", dashed=True))

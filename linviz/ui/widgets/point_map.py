@@ -11,7 +11,6 @@ from PySide6.QtGui import (
     QImage,
     QKeyEvent,
     QMouseEvent,
-    QPaintEngine,
     QPainter,
     QPaintEvent,
     QPolygonF,
@@ -197,10 +196,7 @@ class PointMap(QWidget):
 
     def _paint_dots(self, painter: QPainter, places: Floats, marks: Marks) -> None:
         radius = float(np.clip(0.35 * self._scale() / np.sqrt(len(places)), 1, 3))
-        if painter.paintEngine().type() == QPaintEngine.Type.SVG:
-            self._draw_dots_for_svg(painter, places, marks, radius)
-            return
-        ratio = painter.deviceTransform().m11()  # An exported picture is finer than the screen.
+        ratio = painter.deviceTransform().m11()
         width, height = int(self.width() * ratio), int(self.height() * ratio)
         canvas = np.full((height, width), theme.colour("card").rgb(), np.uint32)
         radius = round(ratio * radius)
@@ -209,22 +205,6 @@ class PointMap(QWidget):
         stamp(canvas, ratio * places[crossed], marks.colours[crossed], radius + 1, cross=True)
         image = QImage(canvas.data, width, height, 4 * width, QImage.Format.Format_RGB32)
         painter.drawImage(self.rect(), image)
-
-    def _draw_dots_for_svg(
-        self, painter: QPainter, places: Floats, marks: Marks, radius: float
-    ) -> None:
-        """As shapes, which is too slow for the screen. The crosses come last, on top."""
-        seen = ((places >= 0) & (places < (self.width(), self.height()))).all(axis=1)
-        painter.setPen(Qt.PenStyle.NoPen)
-        for colour in np.unique(marks.colours).tolist():
-            painter.setBrush(QColor(colour))
-            for x, y in places[seen & ~marks.crossed & (marks.colours == colour)].tolist():
-                painter.drawEllipse(QPointF(x, y), radius, radius)
-        arm = radius + 1
-        for at in np.flatnonzero(seen & marks.crossed):
-            x, y = places[at].tolist()
-            painter.setPen(QColor(int(marks.colours[at])))
-            painter.drawLines([QLineF(x - arm, y - up, x + arm, y + up) for up in (arm, -arm)])
 
     def _paint_thumbnail(
         self, painter: QPainter, place: Floats, side: int, marks: Marks, at: int

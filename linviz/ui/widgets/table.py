@@ -33,6 +33,10 @@ class _Rows(QAbstractTableModel):
         self.length = 0
         self.cell: Callable[[int, int], str] = lambda row, at: ""
 
+    def texts(self) -> list[list[str]]:
+        places = range(len(self.headings))
+        return [[self.cell(row, at) for at in places] for row in range(self.length)]
+
     def rowCount(self, parent: _Index = _ROOT) -> int:
         return self.length
 

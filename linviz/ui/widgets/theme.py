@@ -1,6 +1,9 @@
 """Colours, fonts and sizes. All painting asks here, so one call restyles the whole window."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from string import Template
@@ -49,11 +52,23 @@ class _Look:
 
 
 _look = _Look()
+_in_figure = ContextVar("in_figure", default=False)
+in_figure = _in_figure.get
+
+
+@contextmanager
+def for_figure() -> Iterator[None]:
+    """Light colours and the standard text size, on this thread, whatever the window has."""
+    before = _in_figure.set(True)
+    try:
+        yield
+    finally:
+        _in_figure.reset(before)
 
 
 def colour(name: str, alpha: float = 1.0) -> QColor:
     """The result is cached and shared, so do not modify it."""
-    return _colour(_COLOURS[name][_look.dark], alpha)
+    return _colour(_COLOURS[name][_look.dark and not in_figure()], alpha)
 
 
 @lru_cache(maxsize=512)
@@ -65,13 +80,15 @@ def _colour(code: str, alpha: float) -> QColor:
 
 def px(length: float) -> int:
     """Scales a length in pixels by the text size in use."""
-    return round(length * _look.scale)
+    return round(length if in_figure() else length * _look.scale)
 
 
 def font(size: float = 13, bold: bool = False, family: str = "Inter") -> QFont:
     found = QFont(family)
     found.setPixelSize(max(1, px(size)))
     found.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    if in_figure():  # Letters that are fitted to the screen's pixels scale unevenly.
+        found.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return found
 
 

@@ -1,7 +1,11 @@
 """The pane that holds the chain's tables, with the controls that choose and move its scores."""
 
+from linviz.render.pictures import SIGNED
 from linviz.state.explain import LECTURE_CLASSES
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Body, Figure, NoFigureError
+from linviz.ui.figures.key import Ramp, Swatch
+from linviz.ui.figures.twin import drawn_by
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Caption, Choice, Segments, Slider, button, label
 from linviz.ui.widgets.formula import term
@@ -10,6 +14,7 @@ from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.rewind import Rewind
 from linviz.ui.workspaces.common.wording import no_data
 from linviz.ui.workspaces.explain.chain_view import ChainView
+from linviz.ui.workspaces.explain.subject import about_example
 from linviz.ui.workspaces.explain.units_view import UnitsView
 
 _SOURCES = {None: "The selected image"} | {
@@ -19,6 +24,8 @@ _LAYERS = {
     1: ("1  Hidden units", "From the input x through each unit's template to h, and back."),
     2: ("2  Scores", "From h to each class's score, and on to the losses."),
 }
+_MOST_ROWS = 128
+"""In a figure. The table itself says how many more there are, and adds them up."""
 
 
 class ChainPane(Pane):
@@ -54,6 +61,7 @@ class ChainPane(Pane):
         self.source.offer(_SOURCES, state.preset)
         self.rewind.refresh()
         units = state.units
+        self.exports = ("scores", "units") if units else ("scores",)
         self.layers.setVisible(units is not None)
         self.layers.show_value(state.layer)
         units = units if state.layer == 1 else None
@@ -86,3 +94,20 @@ class ChainPane(Pane):
             self.subtitle.say("forward to a score, then the gradient's way back")
         else:
             self.subtitle.say("drag a score, and watch both losses")
+
+    def figure(self) -> Figure:
+        example, units = self._state.example, self._state.units
+        if example is None:
+            raise NoFigureError(self.title, self.view.accessibleDescription())
+        twin: ChainView | UnitsView
+        if units and self._state.layer == 1:
+            twin, rows = UnitsView(self._state.follow_unit), len(units.layer.h)
+            twin.units, title = units, "From pixels through the hidden units to a score"
+            shaded = Swatch("the unit whose gradient is worked out", "tint")
+        else:
+            twin, rows = ChainView(self._state.drag), len(example.classes)
+            twin.example, title, shaded = example, self.title, Swatch("the class y", "tint")
+        width, height = twin.figure_size(min(rows, _MOST_ROWS))
+        body = Body(drawn_by(twin), lambda _: max(height, 290 * bool(example.image)), width)
+        products = [Ramp(SIGNED, ("products: against", "for"))] * bool(example.image)
+        return Figure(title, about_example(self), body, [shaded, *products])

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 
 from linviz.learn.registry.losses import LOSSES
 from linviz.state.example import Example, draw_by_unit
+from linviz.ui.figures.words import width_of
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import described
@@ -109,17 +110,45 @@ class ChainView(Table):
             if self.example is None:
                 paint.paragraph(painter, QRectF(self.rect()), self._message)
                 return
-            self._losses, self._gradient = self.example.losses, self.example.gradient
-            self._paint_headings(painter)
-            self._paint_source(painter, self.example)
-            for row in range(len(self.listed)):
-                self._paint_row(painter, self.example, row)
-            self._paint_totals(painter, self.example)
+            self._paint(painter, self.example)
+
+    def figure_size(self, rows: int) -> tuple[int, int]:
+        assert self.example is not None
+        height = HEAD + _FOOT + _REST * (rows < len(self.example.classes)) + rows * _LEAST_ROW + 1
+        shares = {
+            column: share for column, (_, _, share) in _COLUMNS.items()
+        } | self._figure_shares()
+        return round(0.97 * sum(shares.values())), height
+
+    def _figure_shares(self) -> dict[str, int]:
+        """The scores have no sliders in a figure, which leaves room for the classes' names.
+
+        Without an image, the columns for pictures are left out.
+        """
+        assert self.example is not None
+        longest = round(max(width_of(name, 13) for name in self.example.classes))
+        pictured = ("input", "template", "products", "sum", "step") * (self.example.image is None)
+        return dict.fromkeys(pictured, 0) | {"score": 70, "class": min(max(90, longest + 12), 400)}
+
+    def paint_figure(self, painter: QPainter) -> None:
+        assert self.example is not None
+        self.show_example(self.example, "")
+        for column, share in self._figure_shares().items():
+            self.columns[column] = (*self.columns[column][:2], share) if share else ("", "", 0)
+        self._paint(painter, self.example)
+
+    def _paint(self, painter: QPainter, example: Example) -> None:
+        self._losses, self._gradient = example.losses, example.gradient
+        self._paint_headings(painter)
+        self._paint_source(painter, example)
+        for row in range(len(self.listed)):
+            self._paint_row(painter, example, row)
+        self._paint_totals(painter, example)
 
     def _paint_source(self, painter: QPainter, example: Example) -> None:
         if (image := example.image) is None:
             words = "The lecture gives these scores without their pixels."
-            paint.paragraph(painter, self._input_area, words, 12)
+            paint.paragraph(painter, self._input_area, words * (not theme.in_figure()), 12)
         elif image.hidden is None:
             self._paint_input(painter, image)
         else:
@@ -173,16 +202,9 @@ class ChainView(Table):
         draw_formula(
             painter, value, f"{sign} {number(example.scores[j])}", "second" if moved else "text"
         )
-        track, knob = self._track(row), self.knob_of(j)
-        paint.box(painter, QRectF(track.x(), knob.y() - 2, track.width(), 4), "line", 2)
+        if not theme.in_figure():
+            self._paint_slider(painter, example, row)
         if not true:
-            edge = self._point_of(
-                row, max(self._span[0], example.scores[example.label] - example.delta)
-            ).x()
-            inside = QRectF(edge, knob.y() - 2, max(0, track.right() - edge), 4)
-            paint.box(painter, inside, theme.colour("bad", 0.4), 2)
-            painter.setPen(paint.pen("bad"))
-            painter.drawLine(QLineF(edge, knob.y() - 8, edge, knob.y() + 8))
             result = number(self.margins[j])
             own, true_score = example.scores[j], example.scores[example.label]
             worked = f"\\t{{max}}(0, {number(own)} {term(true_score, -1)}"
@@ -191,12 +213,25 @@ class ChainView(Table):
             fits = 0.75 * formula_width(worked) < cell["margin"].width()
             tone = "bad" if losses.margins[j] else "muted"
             draw_formula(painter, cell["margin"], worked if fits else result, tone)
-        paint.knob(painter, knob, "accent", self.hasFocus() and j == self._current)
         inset = (name.height() - theme.px(20)) / 2
         probability = cell["probability"].adjusted(6, inset, -6, -inset)
         paint.bar(painter, probability, float(losses.probabilities[j]), "soft")
         draw_formula(painter, probability, number(losses.probabilities[j], 3))
         draw_formula(painter, cell["gradient"], number(self._gradient[j]))
+
+    def _paint_slider(self, painter: QPainter, example: Example, row: int) -> None:
+        j = self.listed[row]
+        track, knob = self._track(row), self.knob_of(j)
+        paint.box(painter, QRectF(track.x(), knob.y() - 2, track.width(), 4), "line", 2)
+        if j != example.label:
+            edge = self._point_of(
+                row, max(self._span[0], example.scores[example.label] - example.delta)
+            ).x()
+            inside = QRectF(edge, knob.y() - 2, max(0, track.right() - edge), 4)
+            paint.box(painter, inside, theme.colour("bad", 0.4), 2)
+            painter.setPen(paint.pen("bad"))
+            painter.drawLine(QLineF(edge, knob.y() - 8, edge, knob.y() + 8))
+        paint.knob(painter, knob, "accent", self.hasFocus() and j == self._current)
 
     def _paint_totals(self, painter: QPainter, example: Example) -> None:
         top, losses = theme.px(HEAD) + len(self.listed) * self._row_height, self._losses

@@ -4,16 +4,17 @@ import numpy as np
 
 from linviz.learn.registry.losses import LOSSES
 from linviz.state.session import Session
+from linviz.ui.figures.chart import chart_of
+from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.lines import Line, ticks_within
 from linviz.ui.widgets.plot import Plot
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.explain.subject import about_example
 
 _LECTURE_LOSSES = {"svm": ("SVM", "second"), "softmax": ("softmax", "accent")}
 
 
 class LossCurvePane(Pane):
-    is_plot = True
-
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Loss by score")
         tip = "What each loss would be if only the true class's score moved."
@@ -52,3 +53,12 @@ class LossCurvePane(Pane):
             )
         )
         self.plot.show_lines(lines, marker=float(now[0]))
+
+    def figure(self) -> Figure:
+        chart, example = chart_of(self, self.plot, "loss"), self.session.explain.example
+        assert example is not None
+        note = (
+            f"Each loss, if only the score of {example.classes[example.label]} moved. "
+            "The dots are at its present score."
+        )
+        return Figure(self.title, about_example(self), chart.body, chart.key, note)

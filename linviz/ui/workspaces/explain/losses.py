@@ -6,10 +6,13 @@ from linviz.learn.evaluate.gradient_check import GradientCheck
 from linviz.learn.evaluate.ranking import MANY_CLASSES, TOP, leading_classes
 from linviz.state.example import Example, ScoredImage
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.tables import paragraphs
 from linviz.ui.widgets.controls import button, label
 from linviz.ui.widgets.formula import Formula, addends, number
 from linviz.ui.widgets.layouts import column, group, scrolling
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.explain.subject import about_example
 
 _MOST_TERMS = 4
 _SUBSCRIPTS = str.maketrans("12", "₁₂")
@@ -124,6 +127,8 @@ def _finding(found: GradientCheck, imported: bool) -> str:
 
 
 class LossesPane(Pane):
+    exports = ("scores",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "The two losses")
         tip = (
@@ -154,3 +159,11 @@ class LossesPane(Pane):
             words = _finding(found, imported)
         self.finding.setText(words)
         self.finding.setVisible(bool(words))
+
+    def figure(self) -> Figure:
+        state = self.session.explain
+        if state.example is None:
+            raise NoFigureError(self.title, self.finding.text())
+        formulas = list(filter(None, _lines(state.example, state.layer)[:3]))
+        body = paragraphs(list(filter(None, (self.leaders.text(), self.finding.text()))), formulas)
+        return Figure(self.title, about_example(self), body)

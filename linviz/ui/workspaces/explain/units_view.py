@@ -82,7 +82,7 @@ class UnitsView(Table):
         if units is not None:
             room = self.height() - theme.px(HEAD + 3 * _LINE + _BACK)
             tight, roomy = room // theme.px(_LEAST_ROW), room // theme.px(_ROOMY_ROW)
-            listed = units.listed(max(2, min(4, tight), roomy))
+            listed = units.listed(tight if theme.in_figure() else max(2, min(4, tight), roomy))
             self.listed, self._pictures = listed.tolist(), units.pictures(listed)
             self._row_height = min(room / len(listed), theme.px(110))
             self.columns = _COLUMNS | {"step": step_column(units.image, "k", 62)}
@@ -151,12 +151,24 @@ class UnitsView(Table):
         if (units := self.units) is None:
             return
         with paint.painter_for(self) as painter:
-            self._paint_headings(painter)
-            self._paint_input(painter, units.image)
-            for row in range(len(self.listed)):
-                self._paint_row(painter, units, row)
-            self._paint_strip(painter, units)
-            self._paint_totals(painter)
+            self._paint(painter, units)
+
+    @staticmethod
+    def figure_size(rows: int) -> tuple[int, int]:
+        return 900, HEAD + 3 * _LINE + _BACK + rows * _LEAST_ROW + 1
+
+    def paint_figure(self, painter: QPainter) -> None:
+        assert self.units is not None
+        self.show_units(self.units)
+        self._paint(painter, self.units)
+
+    def _paint(self, painter: QPainter, units: Units) -> None:
+        self._paint_headings(painter)
+        self._paint_input(painter, units.image)
+        for row in range(len(self.listed)):
+            self._paint_row(painter, units, row)
+        self._paint_strip(painter, units)
+        self._paint_totals(painter)
 
     def _paint_row(self, painter: QPainter, units: Units, row: int) -> None:
         k, cell = self.listed[row], {column: self._cell(column, row) for column in _COLUMNS}
@@ -195,7 +207,8 @@ class UnitsView(Table):
     def _paint_strip(self, painter: QPainter, units: Units) -> None:
         h, strip = units.layer.h, self._strip()
         above = QRectF(strip.x(), self._foot, strip.width(), theme.px(_LINE))
-        words = f"All of h: {np.count_nonzero(h)} of {len(h)} units fire. Click one to follow it."
+        words = f"All of h: {np.count_nonzero(h)} of {len(h)} units fire."
+        words += " Click one to follow it." * (not theme.in_figure())
         paint.text(painter, above, words, "muted", paint.LEFT, 12)
         paint.box(painter, strip, "well", 2)
         for k, share in enumerate(h / (h.max() or 1)):

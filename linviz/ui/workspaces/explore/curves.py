@@ -7,9 +7,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from linviz.learn.runs.run import Run
+from linviz.learn.runs.training import TRAIN_SAMPLE
 from linviz.render.curves import envelope, nearest_value, smoothed
 from linviz.state.session import Session
 from linviz.state.trainer import FULL_SPEED
+from linviz.ui.figures.chart import chart_of
+from linviz.ui.figures.figure import Figure
+from linviz.ui.figures.key import Swatch
 from linviz.ui.widgets.controls import label
 from linviz.ui.widgets.keys import Legend
 from linviz.ui.widgets.layouts import column
@@ -26,7 +30,6 @@ _LONE_DOT = 7
 
 
 class _RunPane(Pane):
-    is_plot = True
     exports = ("curves",)
     live_delay = 0
 
@@ -77,6 +80,10 @@ class _RunPane(Pane):
         marker = None if training.position is None else shown.step
         self.plot.show_lines(lines, [level], marker, "" if run.history.latest else "Press Train")
 
+    def _about_run(self) -> str:
+        run = self.session.training.run
+        return self.about(run.name, "diverged" * (run.outcome == "diverged")) if run else ""
+
     def show_axes(self, y: Ticks, right: Ticks | None = None) -> None:
         x = ticks_within(*self._span, 5)
         self.plot.show_axes(self._span, [t for t in x if t[0] == int(t[0])], y, "step", right)
@@ -121,6 +128,17 @@ class LossPane(_RunPane):
         ]
         return lines, (expected, f"equal scores: {formula}")
 
+    def figure(self) -> Figure:
+        chart = chart_of(self, self.plot, "data loss")
+        chart.right_title = "penalty"
+        key = [
+            Swatch("each batch", "soft", "line"),
+            Swatch("running average", "accent", "line"),
+            Swatch("validation", "second", "line"),
+            Swatch("penalty (right axis)", "series2", "dashes"),
+        ]
+        return Figure(self.title, self._about_run(), chart.body, key)
+
     def values(self, run: Run, step: int) -> str:
         history = run.history
         step = min(step, len(history.batch_losses) - 1)
@@ -148,6 +166,11 @@ class AccuracyPane(_RunPane):
             Line(*held, "second", "validation", dots=dots),
         ]
         return lines, (1 / classes, "chance")
+
+    def figure(self) -> Figure:
+        chart = chart_of(self, self.plot, "accuracy")
+        note = f"Train is measured on up to {TRAIN_SAMPLE:,} of the training images."
+        return Figure(self.title, self._about_run(), chart.body, chart.key, note)
 
     def values(self, run: Run, step: int) -> str:
         parts = ("train", "validation")

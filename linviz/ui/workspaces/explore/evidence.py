@@ -1,6 +1,7 @@
 """The part of the Templates pane for pretrained features, whose weights make no picture."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QRectF
@@ -11,6 +12,9 @@ from linviz.learn.base.arrays import Bytes
 from linviz.render.evidence import draw_evidence
 from linviz.state.photos import photo_of
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Body, NoFigureError, beside
+from linviz.ui.figures.grouped import groups
+from linviz.ui.figures.pictures import MOST_IMAGES, gallery
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.class_columns import ClassColumns
 from linviz.ui.widgets.controls import Choice, described
@@ -107,6 +111,31 @@ class EvidenceView(QWidget):
             )
 
         self.grid.show_classes(headings, rows.shape[1], tile)
+
+    def body(self, headings: Sequence[str]) -> Body:
+        """The query's map, and each class's best images, for a figure."""
+        problem, best = self._session.data.problem, self._state.best
+        if problem is None or best is None:
+            raise NoFigureError("Templates", self.grid.message)
+
+        each = 4 if 4 * len(headings) <= MOST_IMAGES else 2
+
+        def tile(label: int, index: int) -> Tile:
+            own, dataset = problem.labels[index], problem.dataset
+            sharp = partial(self._session.photos.sharp, dataset, index)
+            caption = problem.classes[own] * int(own != label)
+            own_tile = Tile(dataset.images[index], caption, tone="bad" * bool(caption))
+            return (
+                replace(own_tile, sharp=sharp) if each * len(headings) <= MOST_IMAGES else own_tile
+            )
+
+        blocks = [
+            (name, [tile(label, index) for index in best[0][label, :each].tolist()])
+            for label, name in enumerate(headings)
+        ]
+        if self.map.picture is None:
+            return groups(blocks, [2])
+        return beside(gallery([Tile(self.map.picture, self.map.message)]), groups(blocks, [2]), 0.2)
 
     def _show_map(self) -> None:
         forward, maps = self._session.query_scores.forward, self._state.maps

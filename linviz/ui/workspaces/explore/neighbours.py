@@ -6,11 +6,14 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from linviz.learn.data.changes import Changes
-from linviz.learn.registry.choices import MAX_K
+from linviz.learn.registry.choices import MAX_K, METRICS
 from linviz.learn.registry.representations import kind_of
 from linviz.state.photos import photo_of
 from linviz.state.query import Answer
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError, beside
+from linviz.ui.figures.key import Swatch
+from linviz.ui.figures.pictures import gallery
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import (
     Caption,
@@ -112,6 +115,32 @@ class NeighboursPane(Pane):
             self._show(answer)
         self._drawn = answer, state.k, theme.px(100)
         self._show_difference(self._pointed)
+
+    def figure(self) -> Figure:
+        answer, query = self._answer, self.query.tile
+        if answer is None or query is None or not self.tiles.count:
+            raise NoFigureError(self.title, self.tiles.message)
+        k, problem = min(self._state.k, answer.largest_k), answer.query.problem
+        changes = [
+            f"{_CHANGES[key][0].lower()} {amount}"
+            for key in _CHANGES
+            if (amount := getattr(answer.query.changes, key))
+        ] + ["mirrored"] * answer.query.changes.mirror
+        query = replace(query, detail=", ".join(changes), strong=True)
+        body = beside(gallery([query]), gallery(list(map(self._tile, range(self.tiles.count)))))
+        counts = answer.vote(k).counts
+        voted = sorted(counts.nonzero()[0], key=lambda at: -counts[at])
+        votes = ", ".join(f"{problem.classes[at]} {counts[at]}" for at in voted[:5])
+        votes += f", and {len(voted) - 5} more" * (len(voted) > 5)
+        method = f"{kind_of(problem.representation).title}, {METRICS[answer.metric]}, k = {k}"
+        key = [Swatch("the query's class", "good", "✓"), Swatch("another class", "bad", "✗")]
+        return Figure(
+            self.title,
+            self.about(method, self.subtitle.text()),
+            body,
+            key * (answer.query.subject.label is not None),
+            f"Nearest first, each with its distance. {self.votes.outcome} ({votes}).",
+        )
 
     def _show_query(self) -> None:
         query = self._answer.query if self._answer else self._state.query

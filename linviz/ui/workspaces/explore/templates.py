@@ -1,20 +1,20 @@
 """The model's templates as pictures, with the selected image's score under each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
 from linviz.learn.base.arrays import Bytes
 from linviz.learn.evaluate.predictions import Trained
-from linviz.learn.features.base import Representation
 from linviz.learn.features.patches import Patches
 from linviz.learn.features.pretrained import Pretrained
 from linviz.learn.registry.representations import kind_of
 from linviz.render.features import draw_contributions, draw_dictionary, draw_templates
-from linviz.render.pictures import CHANNELS, GREYS, HEAT, SIGNED
+from linviz.render.pictures import HEAT, SIGNED
 from linviz.state.session import Session
 from linviz.state.units import Units
+from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.controls import Choice
 from linviz.ui.widgets.formula import number
 from linviz.ui.widgets.keys import ColourKey
@@ -23,43 +23,12 @@ from linviz.ui.widgets.tiles import Tile, Tiles
 from linviz.ui.widgets.unit_grid import Heading
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.rewind import Rewind
+from linviz.ui.workspaces.common.template_key import SIGNS, template_key
 from linviz.ui.workspaces.common.wording import STRONGEST_UNITS, count_of, no_data
 from linviz.ui.workspaces.explore.evidence import MAP_TIP, EvidenceView
 from linviz.ui.workspaces.explore.leaders import LeadersView
+from linviz.ui.workspaces.explore.templates_figure import templates_figure
 from linviz.ui.workspaces.explore.units import UnitsView
-
-_SIGNS = ("against", "for")
-_COLOUR_TIP = (
-    "Mid-grey is a weight of zero. A template is red where red raises {}, and cyan "
-    "where red lowers it; likewise green with magenta, and blue with yellow. "
-    "Each template has its own scale."
-)
-
-
-@dataclass(frozen=True, eq=False)
-class _Key:
-    """How to read the pictures of `draw_templates`."""
-
-    caption: str
-    ramp: Bytes | None
-    ends: tuple[str, str] = _SIGNS
-    tip: str = ""
-
-
-def _key_for(features: Representation, target: str = "the class's score") -> _Key:
-    """`target` is what the weights raise or lower."""
-    if features.name == "pixels" and features.shape[2] == 3:
-        return _Key("each row of W as an image", CHANNELS, tip=_COLOUR_TIP.format(target))
-    if features.name == "pixels":
-        tip = f"Whether brightness there lowers or raises {target}."
-        return _Key("each row of W as an image", SIGNED, tip=tip)
-    if features.name == "hog":
-        caption = "the edges that each class favours, over the hues it favours"
-        return _Key(caption, GREYS, ("no weight", "for"), "Brighter is stronger.")
-    if features.name == "patches":
-        return _Key("each class's nine strongest patches", None, ("", ""), "")
-    tip = f"Whether the features there lower or raise {target}."
-    return _Key("each row of W, by its place in the image", SIGNED, tip=tip)
 
 
 class TemplatesPane(Pane):
@@ -153,6 +122,9 @@ class TemplatesPane(Pane):
         else:
             self._show_classes(pictures, caption, shown)
 
+    def figure(self) -> Figure:
+        return templates_figure(self, self._view)
+
     def _pictures(self, shown: Trained | None) -> tuple[Bytes | None, str]:
         """The pictures and their caption, or None and the reason why there are none."""
         problem = self.session.data.problem
@@ -171,10 +143,10 @@ class TemplatesPane(Pane):
             caption = f"the {len(features.centroids):,} patches that k-means found"
             return draw_dictionary(features), caption
         if self._view == "products" and (forward := self.session.query_scores.forward):
-            self.key.show_ramp(SIGNED, _SIGNS, "What each place adds to the score, on one scale.")
+            self.key.show_ramp(SIGNED, SIGNS, "What each place adds to the score, on one scale.")
             return draw_contributions(features, forward.products), "where each score comes from"
-        key = _key_for(features)
-        self.key.show_ramp(key.ramp, key.ends, key.tip)
+        key = template_key(features)
+        self.key.show_ramp(key.ramp, key.ends, key.note)
         untrained = self.session.training.run is None
         caption = "untrained weights: press Train" if untrained else key.caption
         if shown.run.settings.model_kind.has_hidden_units:
@@ -197,10 +169,10 @@ class TemplatesPane(Pane):
     def _show_units(self, shown: Trained, units: Units) -> None:
         training, key = (
             self.session.training,
-            _key_for(shown.run.representation, "the unit's activity"),
+            template_key(shown.run.representation, "the unit's activity"),
         )
         self.key.setVisible(True)
-        self.key.show_ramp(key.ramp, key.ends, key.tip)
+        self.key.show_ramp(key.ramp, key.ends, key.note)
         caption = "units by class"
         if training.run is None:
             caption = "untrained units: press Train"

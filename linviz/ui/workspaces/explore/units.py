@@ -11,9 +11,12 @@ from linviz.learn.runs.run import Run
 from linviz.render.features import draw_templates
 from linviz.state.session import Session
 from linviz.state.units import Units
+from linviz.ui.figures.figure import Body
+from linviz.ui.figures.grouped import groups
 from linviz.ui.widgets.controls import Caption, label
 from linviz.ui.widgets.formula import number
 from linviz.ui.widgets.layouts import column
+from linviz.ui.widgets.tiles import Tile
 from linviz.ui.widgets.unit_grid import Heading, Mark, UnitGrid
 
 _TIP = (
@@ -66,6 +69,22 @@ class UnitsView(QWidget):
         self.failure.setVisible(failed)
         self.account.setVisible(not failed)
         self.account.say(_account(len(templates), len(dead), firing, run.classes))
+
+    def body(self, headings: Sequence[str]) -> Body:
+        """Every unit, for a figure."""
+        grid = self.grid
+        pictures = grid.draw(list(range(grid.count)))
+
+        def tile(unit: int) -> Tile:
+            mark, picture = grid.mark(unit), pictures[unit]
+            if mark.dead or mark.faded:
+                picture = 255 - (255 - picture) // 4
+            return Tile(picture, mark.words, strong=abs(mark.share) > 0.6)
+
+        blocks = [
+            (name, list(map(tile, own))) for name, own in zip(headings, grid.groups, strict=True)
+        ]
+        return groups(blocks, range(2, 13), max(34, grid.least))
 
 
 def _account(count: int, dead: int, firing: Firing | None, classes: Sequence[str]) -> str:

@@ -12,6 +12,10 @@ from linviz.learn.base.errors import LinvizError
 from linviz.state.photos import OpenedPhoto, photo_of
 from linviz.state.session import Session
 from linviz.state.survey import OnDemand
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.grouped import groups
+from linviz.ui.figures.key import Swatch
+from linviz.ui.figures.pictures import MOST_IMAGES, first_of
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.cells import Cells
 from linviz.ui.widgets.controls import button, label
@@ -115,6 +119,21 @@ class CasesPane(Pane):
         self.again.setVisible(bool(problem) and cases is None and not busy)
         self.reveal.setVisible(bool(count and problem and problem.dataset.originals))
         self.reveal.setEnabled(self.grid.image(self.grid.current) is not None)
+
+    def figure_of(self, things: str, crossed: str) -> Figure:
+        """`crossed` says what a ✗ means."""
+        grid, total = self.grid, self.grid.count // self.grid.per_case
+        if not total:
+            raise NoFigureError(self.title, grid.message)
+        cases = map(grid.case, range(min(total, MOST_IMAGES // grid.per_case)))
+        blocks = [(heading, [tile for _, tile in images]) for heading, images in cases]
+        return Figure(
+            self.title,
+            self.about(first_of(len(blocks), total, things)),
+            groups(blocks, [grid.per_case], 56),
+            [Swatch(crossed, "bad", "✗")],
+            self.note.text(),
+        )
 
     def _choose(self, at: int) -> None:
         if self._found.result and (found := self.grid.image(at)):

@@ -1,6 +1,7 @@
 """Images whose label the others contradict, each beside the neighbours that speak against it."""
 
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure
 from linviz.ui.workspaces.map.cases import Case, CasesPane, captioned
 from linviz.wording import survey as words
 
@@ -32,3 +33,6 @@ class DoubtsPane(CasesPane):
         self.show_cases(len(doubts), case, "The other images contradict no label.")
         self.subtitle.say("the most doubtful first" if doubts else "")
         self.note.setText(f"{words.DOUBTS} {words.candidates(problem)}" if problem else "")
+
+    def figure(self) -> Figure:
+        return self.figure_of("images, the most doubtful first", "the doubtful label")

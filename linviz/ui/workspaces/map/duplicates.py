@@ -2,6 +2,7 @@
 
 from linviz.learn.survey.duplicates import crossing
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.controls import Choice, checkbox
 from linviz.ui.workspaces.map.cases import Case, CasesPane, captioned
 from linviz.wording import survey as words
@@ -56,6 +57,10 @@ class DuplicatesPane(CasesPane):
         by = "the model" if survey.held_out.classifier == "model" else "kNN"
         flattery = words.flattery(crossed, survey.on_test, scored, by)
         self.note.setText(f"{flattery} {words.candidates(problem)}")
+
+    def figure(self) -> Figure:
+        kind = {"all": "likely pairs", "differ": "pairs with two labels", "cross": "crossing pairs"}
+        return self.figure_of(kind[self._kind], "the labels differ")
 
     def _list_only(self, kind: str) -> None:
         self._kind, self.grid.current = kind, -1

@@ -7,9 +7,13 @@ from PySide6.QtGui import QColor
 
 from linviz.learn.base.arrays import Ints
 from linviz.learn.data.problem import Problem
+from linviz.learn.registry.representations import kind_of
 from linviz.learn.survey.maps import MOST_MAPPED, SAMPLE, Map
 from linviz.state.browser import Pick
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.key import Swatch
+from linviz.ui.figures.scatter import scatter
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Segments, button, checkbox, label
 from linviz.ui.widgets.layouts import row
@@ -37,8 +41,6 @@ def _class_colour(number: int) -> QColor:
 
 
 class MapPane(Pane):
-    is_plot = True
-
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Map")
         survey, self._colouring = session.survey, "class"
@@ -95,6 +97,25 @@ class MapPane(Pane):
         note = words.map_note(shown, marks.chosen is not None)
         self.note.setText(note if busy or finished else "Cancelled before the map had formed.")
         self.view.show_points(shown.points, marks)
+
+    def figure(self) -> Figure:
+        survey, problem = self.session.survey, self.session.data.problem
+        if problem is None or (shown := survey.map.result) is None or shown.kept is None:
+            raise NoFigureError(self.title, "The map has not formed yet.")
+        colouring = "colours are labels"
+        if self._colouring != "class":
+            if survey.want_predicted() is None:
+                raise NoFigureError(self.title, "The predictions are not ready yet.")
+            colouring = f"predictions by {'the model' if survey.model else 'the vote'}"
+        marks, features = self._marks(problem, shown), kind_of(problem.representation).title
+        by_model = self._colouring != "class" and bool(survey.model)
+        return Figure(
+            "Map of the images",
+            self.about(features, self.subtitle.text(), colouring, run=by_model),
+            scatter(shown.points, marks),
+            [Swatch(name, colour) for name, colour in marks.key],
+            words.share_kept(shown),
+        )
 
     def _marks(self, problem: Problem, shown: Map) -> Marks:
         dataset, labels, survey = problem.dataset, problem.labels[shown.rows], self.session.survey

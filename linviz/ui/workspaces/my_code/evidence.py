@@ -9,6 +9,9 @@ from linviz.render.comparison import compare_distances, compare_gradients
 from linviz.review.evidence import Evidence, has_evidence
 from linviz.review.verdicts import FunctionReview
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.grouped import picture_rows
+from linviz.ui.figures.pictures import gallery
 from linviz.ui.widgets.controls import label
 from linviz.ui.widgets.template_rows import TemplateRows
 from linviz.ui.widgets.tiles import Tile, Tiles
@@ -83,6 +86,18 @@ class EvidencePane(Pane):
             f"{mark} With weights near zero and λ = 0, your loss is {first:.4g}. "
             f"For {len(problem.classes):,} classes it should be {expected:.4g}."
         )
+
+    def figure(self) -> Figure:
+        rows, function = self.gradients, self.session.my_code.selected
+        if self._drawn is None or function is None:
+            raise NoFigureError(self.title, rows.message)
+        if self._drawn.first_loss is None:
+            body = gallery([self.distances.tile(at) for at in range(len(_TITLES))])
+            note = self.distances.accessibleDescription()
+        else:
+            body = picture_rows(rows.headings, rows.classes, rows.pictures)
+            note = f"Each row has its own scale. {self.first_loss.text()}"
+        return Figure(f"Evidence for {function.name}", self.subtitle.text(), body, note=note)
 
     def _why_none(self, function: FunctionReview | None) -> str:
         if function is None:

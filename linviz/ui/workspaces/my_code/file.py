@@ -4,6 +4,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.tables import table
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, button, described, label
 from linviz.ui.widgets.layouts import Flow
@@ -25,6 +27,8 @@ _OTHER = "…"
 
 
 class FilePane(Pane):
+    exports = ("review",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "My code")
         code = self._code = session.my_code
@@ -91,3 +95,10 @@ class FilePane(Pane):
                 item.setForeground(theme.colour(tone))
                 if function is code.selected:
                     self.functions.setCurrentItem(item)
+
+    def figure(self) -> Figure:
+        functions = self._code.review.functions if self._code.review else []
+        if not functions:
+            raise NoFigureError(self.title, "No function has been reviewed. Choose a file first.")
+        rows = [(f.name, f"{VERDICT_MARKS[f.verdict][0]} {f.verdict}") for f in functions]
+        return Figure(self.title, self.subtitle.text(), table(("Function", "Verdict"), rows, 2))

@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPlainTextEdit
 
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.tables import paragraphs
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import button, described, label
 from linviz.ui.widgets.layouts import column, group, row, scrolling
@@ -19,6 +21,8 @@ _WELCOME = (
 
 
 class FindingsPane(Pane):
+    exports = ("review",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Review")
         self.verdict = label(wrap=True)
@@ -59,6 +63,13 @@ class FindingsPane(Pane):
             summary
             + [("Note: " if f.verdict == "right" else "•  ") + f.text for f in function.findings]
         )
+
+    def figure(self) -> Figure:
+        code = self.session.my_code
+        if code.selected is None or code.path is None:
+            raise NoFigureError(self.title, "No function has been reviewed. Choose a file first.")
+        texts = [line.text() for line in self.lines if line.text()]
+        return Figure(self.verdict.text(), f"Review of {code.path.name}", paragraphs(texts))
 
     def _show_lines(self, texts: list[str]) -> None:
         while len(self.lines) < len(texts):

@@ -8,7 +8,7 @@ from linviz.learn.base.arrays import Bytes, Floats, Ints
 from linviz.learn.plane.units import unit_inputs
 from linviz.render.contours import leading_area, zero_crossings
 from linviz.state.plane import TIE, PlaneState
-from linviz.ui.widgets import paint
+from linviz.ui.widgets import paint, theme
 from linviz.ui.workspaces.plane.marks import shades
 from linviz.ui.workspaces.plane.unit_lines import UnitLine, unit_lines
 
@@ -29,7 +29,7 @@ class Backdrop:
         self._lines: list[tuple[int, int, list[QLineF]]] = []
         """(class, lead, lines): where the class leads by 0, its boundary, or by 1, its margin."""
         self.units: list[UnitLine] = []
-        self._chosen = state.unit if options.method == "network" else None
+        self._chosen = state.unit if options.method == "network" and not theme.in_figure() else None
         detail = 1 if moving else _AT_REST
         if options.method == "knn":
             self._sample(detail * min(130**2, _KNN_DISTANCES // len(state.points)))

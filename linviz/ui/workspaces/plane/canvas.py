@@ -80,8 +80,7 @@ class PlaneCanvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         state, frame = self._state, self._frame()
         if self._held is None:
-            largest = np.abs(state.table[:, [0, 1, -1]]).max()
-            self._zoom = min(1.0, 0.9 * EXTENT / max(largest, 1e-9))
+            self._fit_arrows()
         trains = state.options.trains
         source = state.model if trains else state.points.tobytes() + state.labels.tobytes()
         key = source, state.options, state.unit, frame, theme.colour("card")
@@ -89,24 +88,40 @@ class PlaneCanvas(QWidget):
             self._backdrop = key, Backdrop(state, frame.size().toSize(), self._scale(), moving=True)
             self._rest.start()
         with paint.painter_for(self) as painter:
-            painter.setClipRect(frame)
-            self._backdrop[1].draw(painter)
-            painter.setClipping(False)
-            painter.setPen(paint.pen(theme.colour("faint", 0.6)))
-            painter.drawLine(QLineF(0, frame.center().y(), self.width(), frame.center().y()))
-            painter.drawLine(QLineF(frame.center().x(), 0, frame.center().x(), frame.height()))
-            if self._linear:
-                strip = QRectF(frame.right(), 0, self.width() - frame.right(), theme.px(18))
-                paint.text(painter, strip, "bias b", "muted", size=12)
-            self._paint_points(painter)
-            for (_, label), ends in self.arrows().items():
-                draw_arrow(painter, *ends, label, CLASS_NAMES[label])
+            self._paint(painter, self._backdrop[1])
+
+    def paint_figure(self, painter: QPainter) -> None:
+        self._fit_arrows()
+        self._paint(
+            painter, Backdrop(self._state, self._frame().size().toSize(), self._scale(), False)
+        )
+
+    def _fit_arrows(self) -> None:
+        largest = np.abs(self._state.table[:, [0, 1, -1]]).max()
+        self._zoom = min(1.0, 0.9 * EXTENT / max(largest, 1e-9))
+
+    def _paint(self, painter: QPainter, backdrop: Backdrop) -> None:
+        frame = self._frame()
+        painter.save()
+        painter.setClipRect(frame)
+        backdrop.draw(painter)
+        painter.restore()
+        painter.setPen(paint.pen(theme.colour("faint", 0.6)))
+        painter.drawLine(QLineF(0, frame.center().y(), self.width(), frame.center().y()))
+        painter.drawLine(QLineF(frame.center().x(), 0, frame.center().x(), frame.height()))
+        if self._linear:
+            strip = QRectF(frame.right(), 0, self.width() - frame.right(), theme.px(18))
+            paint.text(painter, strip, "bias b", "muted", size=12)
+        self._paint_points(painter)
+        for (_, label), ends in self.arrows().items():
+            draw_arrow(painter, *ends, label, CLASS_NAMES[label])
 
     def _paint_points(self, painter: QPainter) -> None:
         state, radius = self._state, max(theme.px(4.5), self._scale() / 20)
         centre, scale = self._frame().center(), self._scale()
         spots = [centre + QPointF(x * scale, -y * scale) for x, y in state.points.tolist()]
-        if state.probe is not None and (self._by_keys or not state.options.trains):
+        probing = self._by_keys or not (state.options.trains or theme.in_figure())
+        if state.probe is not None and probing:
             probe = self.to_screen(state.probe)
             painter.setPen(paint.pen("text"))
             for index in () if state.options.trains else state.neighbours()[0]:

@@ -4,14 +4,17 @@ import numpy as np
 
 from linviz.render.curves import nearest_value
 from linviz.state.session import Session
+from linviz.ui.figures.chart import chart_of
+from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.formula import number
 from linviz.ui.widgets.lines import Line, round_ticks, ticks_within
 from linviz.ui.widgets.plot import Plot
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.plane.subject import about_plane
 
 
 class LossPane(Pane):
-    is_plot = True
+    exports = ("plane_loss",)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Loss curve")
@@ -42,3 +45,7 @@ class LossPane(Pane):
             idle = "Press Train to see it fall." if plane.options.trains else "kNN has no loss."
             self.plot.show_lines([], message=idle)
         self.subtitle.say(number(losses[-1], 3) if curve else "")
+
+    def figure(self) -> Figure:
+        chart = chart_of(self, self.plot, "data loss + penalty")
+        return Figure(self.title, about_plane(self.session.plane), chart.body)

@@ -35,6 +35,10 @@ def shades() -> Bytes:
 
 def draw_points(painter: QPainter, state: PlaneState, spots: list[QPointF], radius: float) -> None:
     wrong = (state.scored.wrong & state.options.trains).tolist()
+    if theme.in_figure():
+        for spot, label, ringed in zip(spots, state.labels.tolist(), wrong, strict=True):
+            _draw_mark(painter, spot, label, ringed, radius)
+        return
     look = (ratio := painter.deviceTransform().m11()), theme.colour("card").rgb()
     # A view that awaits its refresh may still hold a point more or less.
     for index, (spot, label) in enumerate(zip(spots, state.labels.tolist(), strict=False)):
@@ -55,19 +59,25 @@ def _stamp(label: int, ringed: bool, radius: float, ratio: float, _ground: int) 
     image.setDevicePixelRatio(ratio)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(side / ratio / 2, side / ratio / 2)
-        if ringed:
-            painter.setPen(paint.pen("bad", 1.5))
-            painter.drawEllipse(QPointF(), 1.9 * radius, 1.9 * radius)
-        painter.setPen(paint.pen("card"))
-        painter.setBrush(theme.colour(f"series{label}"))
-        if label in _POLYGONS:
-            corners, start, size = _POLYGONS[label]
-            angles = (math.tau * (start + at / corners) for at in range(corners))
-            painter.drawPolygon([QPointF(math.cos(a), math.sin(a)) * size * radius for a in angles])
-        else:
-            painter.drawEllipse(QPointF(), radius, radius)
+        _draw_mark(painter, QPointF(side, side) / ratio / 2, label, ringed, radius)
     return image
+
+
+def _draw_mark(painter: QPainter, spot: QPointF, label: int, ringed: bool, radius: float) -> None:
+    if ringed:
+        painter.setPen(paint.pen("bad", 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(spot, 1.9 * radius, 1.9 * radius)
+    painter.setPen(paint.pen("card"))
+    painter.setBrush(theme.colour(f"series{label}"))
+    if label in _POLYGONS:
+        corners, start, size = _POLYGONS[label]
+        angles = (math.tau * (start + at / corners) for at in range(corners))
+        painter.drawPolygon(
+            [spot + QPointF(math.cos(a), math.sin(a)) * size * radius for a in angles]
+        )
+    else:
+        painter.drawEllipse(spot, radius, radius)
 
 
 def draw_arrow(painter: QPainter, tail: QPointF, tip: QPointF, label: int, name: str) -> None:

@@ -6,14 +6,19 @@ from PySide6.QtCore import QModelIndex
 
 from linviz.learn.plane.options import CLASS_NAMES
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.tables import table
 from linviz.ui.widgets.formula import number
 from linviz.ui.widgets.table import Table
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.votes import VoteBar
 from linviz.ui.workspaces.plane.marks import MARK_SIGNS
+from linviz.ui.workspaces.plane.subject import about_plane
 
 
 class PointsPane(Pane):
+    exports = ("plane_points",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Points")
         self.table = Table(self.title, "Select a line to find its point in the plane.")
@@ -66,3 +71,13 @@ class PointsPane(Pane):
         self.table.show_rows(columns, len(listed), lambda row, at: line(row)[at])
         if plane.marked in listed and not self.table.hasFocus():
             self.table.selectRow(listed.index(plane.marked))
+
+    def figure(self) -> Figure:
+        plane, rows = self.session.plane, self.table.rows
+        if not rows.length:
+            raise NoFigureError(self.title, self.table.message)
+        note = "s is a class's score. ✓ marks a right prediction, and ✗ a wrong one."
+        if not plane.options.trains and plane.probe is not None:
+            place = ", ".join(map(number, plane.probe))
+            note = f"The nearest points to ({place}). {self.votes.outcome}"
+        return Figure(self.title, about_plane(plane), table(rows.headings, rows.texts()), note=note)

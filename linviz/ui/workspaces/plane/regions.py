@@ -5,10 +5,13 @@ from linviz.learn.plane.units import is_zero, unit_inputs
 from linviz.learn.registry.losses import LOSSES
 from linviz.state.plane import PlaneState
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, stretching
+from linviz.ui.figures.twin import drawn_by
 from linviz.ui.widgets.controls import label, set_role
 from linviz.ui.widgets.formula import number
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.plane.canvas import PlaneCanvas
+from linviz.ui.workspaces.plane.subject import about_plane, class_key
 
 _HANDLING = f"Click to add a point (up to {MAX_POINTS}), drag to move it, right-click to delete it."
 _MARGINS = "Rings mark mistakes. Thin lines are the margins, Δ = 1."
@@ -49,7 +52,14 @@ def _trouble(plane: PlaneState) -> str:
     return _OVERSHOOTS if too_fast and plane.descent.overshoots else ""
 
 
+def _key(plane: PlaneState) -> str:
+    margins = _MARGINS if LOSSES[plane.options.loss].has_margin else _LEADS
+    return {"linear": margins, "network": _UNITS, "knn": _TIES}[plane.options.method]
+
+
 class RegionsPane(Pane):
+    exports = ("plane_points",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Decision regions")
         self.canvas = PlaneCanvas(session.plane)
@@ -60,9 +70,9 @@ class RegionsPane(Pane):
     def refresh(self) -> None:
         plane = self.session.plane
         options, trouble = plane.options, _trouble(plane)
-        margins = _MARGINS if LOSSES[options.loss].has_margin else _LEADS
-        key = {"linear": margins, "network": _UNITS, "knn": _TIES}[options.method]
-        set_role(self.hint, "bad" if trouble else "muted").setText(trouble or f"{_HANDLING} {key}")
+        set_role(self.hint, "bad" if trouble else "muted").setText(
+            trouble or f"{_HANDLING} {_key(plane)}"
+        )
         if options.trains:
             found = plane.scored
             wrong = f"{found.wrong.sum()} of {len(found.wrong)} wrong"
@@ -71,3 +81,15 @@ class RegionsPane(Pane):
         else:
             self.subtitle.say("point anywhere to see its neighbours")
         self.canvas.update()
+
+    def figure(self) -> Figure:
+        plane = self.session.plane
+        options = plane.options
+        arrows = " Arrows are each class's weights and bias." * (options.method == "linear")
+        return Figure(
+            self.title,
+            about_plane(plane, self.subtitle.text() * options.trains),
+            stretching(drawn_by(PlaneCanvas(plane)), 0.7, 260),
+            class_key(plane),
+            _key(plane) + arrows,
+        )

@@ -11,6 +11,8 @@ from linviz.learn.plane.side_view import SideView
 from linviz.render.contours import leading_area
 from linviz.state.plane import PlaneState
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError, stretching
+from linviz.ui.figures.twin import drawn_by
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import Caption, Choice, described
@@ -18,6 +20,7 @@ from linviz.ui.widgets.lines import ticks_within
 from linviz.ui.widgets.overrides import guarded
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.plane.marks import class_title, draw_points, shades
+from linviz.ui.workspaces.plane.subject import about_plane, class_key
 
 _WORDS = {
     "plain": ("the points as they are", "Choose other features, or the network, to move them."),
@@ -69,14 +72,17 @@ class SideCanvas(QWidget):
         return [QPointF(*spot) for spot in spots.tolist()]
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        with paint.painter_for(self) as painter:
+            self.paint_figure(painter)
+
+    def paint_figure(self, painter: QPainter) -> None:
         if self.view is None:
             return
-        with paint.painter_for(self) as painter:
-            self._paint_axes(painter, self.view)
-            painter.setClipRect(self._frame())
-            self._paint_regions(painter, self.view)
-            radius = max(theme.px(3.5), min(self.width(), self.height()) / 110)
-            draw_points(painter, self._state, self.to_screen(self.view.places), radius)
+        self._paint_axes(painter, self.view)
+        painter.setClipRect(self._frame())
+        self._paint_regions(painter, self.view)
+        radius = max(theme.px(3.5), min(self.width(), self.height()) / 110)
+        draw_points(painter, self._state, self.to_screen(self.view.places), radius)
 
     def _paint_regions(self, painter: QPainter, view: SideView) -> None:
         # Beyond the view, so that the outline's own edges are not seen.
@@ -154,3 +160,13 @@ class SidePane(Pane):
         self.subtitle.say(shown)
         self.caption.say(reading)
         self.canvas.show_view(view)
+
+    def figure(self) -> Figure:
+        plane, view = self.session.plane, self.canvas.view
+        if view is None or not plane.options.trains:
+            raise NoFigureError(self.title, "kNN does not transform the points.")
+        twin, (shown, reading) = SideCanvas(plane), _words(view, plane.options)
+        twin.show_view(view)
+        note = "Rings mark mistakes." + f" {reading}" * (reading != _WORDS["plain"][1])
+        body = stretching(drawn_by(twin), 0.55)
+        return Figure(self.title, about_plane(plane, shown), body, class_key(plane), note)

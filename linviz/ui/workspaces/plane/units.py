@@ -46,7 +46,7 @@ class UnitsView(QWidget):
         self.first, self.second = Caption(), Caption()
         self.setLayout(column((self.tiles, 1), self.first, self.second, gap=0))
 
-    def refresh(self) -> None:
+    def unit_tiles(self) -> list[Tile]:
         state, network = self._state, self._state.network
         outputs = np.maximum(0, unit_inputs(network, _GRID, state.options.terms))
         # A step at zero keeps the edge of a unit's firing side visible.
@@ -60,10 +60,14 @@ class UnitsView(QWidget):
             tiles.append(
                 Tile(picture.astype(np.uint8), caption, strong=unit == state.unit, tip=tip)
             )
+        return tiles
+
+    def refresh(self) -> None:
+        state, network, tiles = self._state, self._state.network, self.unit_tiles()
         self.tiles.least = theme.px(30)
         self.tiles.show_tiles(len(tiles), tiles.__getitem__)
         if state.unit is not None:
-            first, second = self._describe(state.unit, firing[state.unit])
+            first, second = tiles[state.unit].tip.split("\n")
             self.first.say(first, "text")
             self.second.say(second, "text")
             return

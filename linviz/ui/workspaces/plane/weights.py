@@ -1,5 +1,6 @@
 """W and b as a matrix of sliders or, for the network, its units."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,11 +9,15 @@ from PySide6.QtWidgets import QGridLayout
 from linviz.learn.plane.options import CLASS_NAMES
 from linviz.learn.plane.points import TERMS
 from linviz.state.session import Session
+from linviz.ui.figures import tables
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.pictures import gallery
 from linviz.ui.widgets.controls import Caption, Slider, button, label
 from linviz.ui.widgets.formula import number
 from linviz.ui.widgets.layouts import column, group, scrolling
 from linviz.ui.workspaces.common.pane import Pane
-from linviz.ui.workspaces.plane.marks import MARK_SIGNS
+from linviz.ui.workspaces.plane.marks import MARK_SIGNS, class_title
+from linviz.ui.workspaces.plane.subject import about_plane, class_key
 from linviz.ui.workspaces.plane.units import UnitsView
 
 _TICKS_PER_UNIT = 20
@@ -21,6 +26,8 @@ _FURTHEST = 1_000
 
 
 class WeightsPane(Pane):
+    exports = ("plane_weights",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "W and b")
         self.zero = button("Zero", "Set every weight and bias to zero.", session.plane.zero)
@@ -68,6 +75,25 @@ class WeightsPane(Pane):
             self.units.refresh()
         else:
             self._show_sliders()
+
+    def figure(self) -> Figure:
+        plane = self.session.plane
+        if not plane.options.trains:
+            raise NoFigureError(self.title, "kNN has no weights.")
+        if plane.options.method == "network":
+            body = gallery([replace(tile, strong=False) for tile in self.units.unit_tiles()])
+            note = (
+                "Each unit's output across the plane, in the colour of the class that it counts "
+                "most for."
+            )
+            return Figure("Hidden units", about_plane(plane), body, class_key(plane), note)
+        headings = [
+            "Class",
+            *(f"weight on {term}" for term in TERMS[plane.options.terms]),
+            "bias b",
+        ]
+        rows = [[class_title(at), *map(number, own)] for at, own in enumerate(plane.table)]
+        return Figure(self.title, about_plane(plane), tables.table(headings, rows))
 
     def _show_sliders(self) -> None:
         plane = self.session.plane

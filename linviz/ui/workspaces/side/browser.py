@@ -1,5 +1,6 @@
 """The images of a split, as thumbnails."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,9 @@ import numpy as np
 from linviz.state.browser import VIEWS
 from linviz.state.photos import photo_of
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.key import Swatch
+from linviz.ui.figures.pictures import MOST_IMAGES, first_of, gallery
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, Segments, Slider, button, checkbox, label
 from linviz.ui.widgets.layouts import Flow, row
@@ -121,6 +125,26 @@ class BrowserPane(Pane):
             self._listing = listing
             self.grid.verticalScrollBar().setValue(0)
         self._follow_selection()
+
+    def figure(self) -> Figure:
+        state, total = self._state, len(self._rows)
+        if self._problem is None or state.sealed or not total:
+            raise NoFigureError(self.title, self._why_empty())
+        tiles = [
+            replace(tile, strong=False, detail=f"as {tile.detail}" if tile.detail else "")
+            for tile in map(self._tile, range(min(total, MOST_IMAGES)))
+        ]
+        wrong = any(tile.tone for tile in tiles)
+        subtitle = self.about(
+            first_of(len(tiles), total, "images" if state.pick else f"{state.part} images"),
+            state.pick.title if state.pick else "",
+            "" if state.label is None else self._problem.classes[state.label],
+            VIEWS[state.view] * (state.view != "all"),
+            run=wrong and state.view != "knn",
+        )
+        key = [Swatch("misclassified", "bad", "✗")] * wrong
+        note = "Under each is its label" + ", and the prediction" * (state.view != "all")
+        return Figure(self.title, subtitle, gallery(tiles, 44), key, f"{note}.")
 
     def _follow_selection(self) -> None:
         """Redraws two thumbnails only, so that the neighbours need not wait for the rest."""

@@ -12,6 +12,8 @@ from linviz.learn.registry.choices import METRICS
 from linviz.state.new_pictures import ORDERS
 from linviz.state.photos import photo_of
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.pictures import MOST_IMAGES, first_of, gallery
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import Choice, Slider, button, label
 from linviz.ui.widgets.layouts import Flow, row
@@ -100,6 +102,18 @@ class NewPicturesPane(Pane):
             self._listing = listing
             self.grid.verticalScrollBar().setValue(0)
         self._follow_selection()
+
+    def figure(self) -> Figure:
+        if self._found is None or not len(self._rows):
+            raise NoFigureError(self.title, self.grid.message if self._found else self._source())
+        tiles = [
+            replace(self._tile(at), strong=False) for at in range(len(self._rows))[:MOST_IMAGES]
+        ]
+        listed = first_of(len(tiles), len(self._rows), "pictures")
+        by = self._source().partition(" Press Train")[0].partition(" They change")[0]
+        note = f"Under each are its predicted class and the confidence. {by}"
+        subtitle = self.about(listed, self.classes.currentText(), self.orders.currentText())
+        return Figure(self.title, subtitle, gallery(tiles), note=note)
 
     def _source(self) -> str:
         classifier, running = self._state.classifier, self.session.training.running

@@ -4,7 +4,10 @@ import numpy as np
 
 from linviz.learn.evaluate.validation import KCurve, best_choice
 from linviz.learn.registry.choices import METRICS
+from linviz.learn.registry.representations import kind_of
 from linviz.state.session import Session
+from linviz.ui.figures.chart import chart_of
+from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.controls import Caption, Choice, button, checkbox
 from linviz.ui.widgets.layouts import Flow
 from linviz.ui.widgets.lines import Line, round_ticks
@@ -34,7 +37,7 @@ def _lines(curve: KCurve) -> list[Line]:
 
 
 class ChooseKPane(Pane):
-    is_plot = True
+    exports = ("k",)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Accuracy against k")
@@ -108,6 +111,15 @@ class ChooseKPane(Pane):
             best = f"{METRICS[curve.metric]}, k = {curve.ks[at]}: {curve.mean[at]:.1%}"
             method = f" over {len(curve.folds)} folds" * (len(curve.folds) > 1)
             self.best.say(f"Best{method}: {best}{used}", "text")
+
+    def figure(self) -> Figure:
+        chart = chart_of(self, self.plot, "accuracy")
+        folds, problem = len(self._searches.curves[0].folds), self.session.data.problem
+        method = f"{folds}-fold cross-validation" if folds > 1 else "on the validation set"
+        features = kind_of(problem.representation).title if problem else ""
+        dots = "Dots are folds, lines their mean, and bars one standard deviation each way. "
+        note = f"{dots * (folds > 1)}{self.best.text().removesuffix(' (in use)')}."
+        return Figure(self.title, self.about("kNN", features, method), chart.body, chart.key, note)
 
     def _values(self, x: float) -> str:
         curves = self._searches.curves

@@ -6,6 +6,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from linviz.learn.registry.choices import METRICS
 from linviz.state.browser import Pick
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.confusion_matrix import RIGHT_COLOUR, WRONG_COLOUR, ConfusionMatrix, Place
 from linviz.ui.widgets.controls import Caption, Segments
 from linviz.ui.widgets.layouts import row
@@ -14,6 +15,7 @@ from linviz.ui.widgets.overrides import guarded
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.wording import no_data
+from linviz.ui.workspaces.validate.confusion_figure import confusion_figure
 from linviz.ui.workspaces.validate.confusion_lists import ConfusionLists
 from linviz.wording.confusions import cell_in_words, cell_title
 
@@ -26,7 +28,7 @@ _KEY = "Rows are true classes and columns are predictions. Click a cell to see i
 
 @guarded
 class ConfusionPane(Pane):
-    is_plot = True
+    exports = ("confusion",)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Confusion matrix")
@@ -111,6 +113,9 @@ class ConfusionPane(Pane):
             self.readout.say(self.matrix.cells.cell(*place).tip, "text")
         else:
             self.readout.say(_KEY)
+
+    def figure(self) -> Figure:
+        return confusion_figure(self)
 
     def _pick(self, true: int, column: int) -> None:
         problem, found = self.session.data.problem, self._state.current

@@ -2,6 +2,8 @@
 
 from linviz.learn.evaluate.published import is_cifar10
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.tables import table
 from linviz.ui.widgets.controls import button
 from linviz.ui.widgets.table import Table
 from linviz.ui.workspaces.common.job_bar import JobBar
@@ -12,6 +14,8 @@ _COLUMNS = (("Experiment", 290), ("Published in CS231n", 140), ("Computed here",
 
 
 class LecturePane(Pane):
+    exports = ("lecture",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "The lecture's figures")
         searches = session.searches
@@ -35,3 +39,10 @@ class LecturePane(Pane):
         self.table.show_rows(
             _COLUMNS, len(figures), lambda row, at: published_row(figures[row])[at]
         )
+
+    def figure(self) -> Figure:
+        rows = [published_row(figure) for figure in self.session.searches.figures]
+        if not rows:
+            raise NoFigureError(self.title, "Press Reproduce the lecture, on CIFAR-10.")
+        body = table([heading for heading, _ in _COLUMNS], rows)
+        return Figure(self.title, self.about("accuracy by the course's own protocols"), body)

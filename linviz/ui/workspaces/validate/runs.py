@@ -7,6 +7,11 @@ from linviz.learn.runs.run import Run
 from linviz.render.curves import nearest_value
 from linviz.render.features import draw_templates
 from linviz.state.session import Session
+from linviz.ui.figures.chart import chart_of
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.grouped import picture_rows
+from linviz.ui.figures.key import Swatch
+from linviz.ui.figures.tables import table
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, button
 from linviz.ui.widgets.keys import Legend
@@ -16,6 +21,7 @@ from linviz.ui.widgets.plot import Plot
 from linviz.ui.widgets.template_rows import TemplateRows
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.common.run_list import RunList, run_detail
+from linviz.ui.workspaces.common.template_key import template_key
 from linviz.ui.workspaces.common.wording import STRONGEST_UNITS
 
 _QUANTITIES = {
@@ -27,6 +33,8 @@ _EMPTY = "Train some runs, and tick those to compare."
 
 
 class RunsPane(Pane):
+    exports = ("runs",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Compare")
         self.list = RunList(session, ticks=True)
@@ -43,6 +51,22 @@ class RunsPane(Pane):
         for control in (self.rename, self.delete):
             control.setEnabled(self.session.training.run is not None)
 
+    def figure(self) -> Figure:
+        runs = self.session.training.runs
+        if not runs:
+            raise NoFigureError(self.title, "Press Train. Each run is kept here.")
+        rows = [(run.name, run_detail(self.session, n), *_recipe(run)) for n, run in runs.items()]
+        headings = "Run", "Result", "λ", "Learning rate", "Steps", "Batch"
+        return Figure("Runs", self.about(), table(headings, rows, names=2))
+
+
+def _recipe(run: Run) -> tuple[str, ...]:
+    """Imported weights have none."""
+    plan, latest = run.plan, run.history.latest
+    if not plan.steps:
+        return ("–",) * 4
+    return f"{plan.reg:g}", f"{plan.lr:g}", f"{latest.step if latest else 0:,}", f"{plan.batch:,}"
+
 
 class _Comparing(Pane):
     def __init__(self, session: Session, title: str, runs: RunList) -> None:
@@ -58,9 +82,13 @@ class _Comparing(Pane):
         numbers = [n for n in runs if n not in self._list.left_out and runs[n].history.latest]
         return {number: runs[number] for number in numbers[-theme.SERIES :]}
 
+    def _about_runs(self) -> str:
+        shown, total = len(self.compared()), len(self.session.training.runs)
+        return self.about(f"{shown} of {total} runs" * (shown < total))
+
 
 class RunCurvesPane(_Comparing):
-    is_plot = True
+    exports = ("run_curves",)
 
     def __init__(self, session: Session, runs: RunList) -> None:
         super().__init__(session, "Curves", runs)
@@ -97,6 +125,12 @@ class RunCurvesPane(_Comparing):
             if (found := nearest_value(line.x, line.y, x))
         )
         self.plot.show_lines(lines, message="" if lines else _EMPTY)
+
+    def figure(self) -> Figure:
+        quantity, runs = _QUANTITIES[self._quantity], self.compared().values()
+        chart = chart_of(self, self.plot, quantity.lower())
+        key = [Swatch(run.name, f"series{at}", "line") for at, run in enumerate(runs)]
+        return Figure(f"{quantity} of the runs", self._about_runs(), chart.body, key)
 
 
 def _templates_by_class(run: Run, classes: list[str]) -> Bytes:
@@ -137,4 +171,17 @@ class RunTemplatesPane(_Comparing):
             classes,
             [_templates_by_class(r, classes) for r in runs.values()],
             _EMPTY,
+        )
+
+    def figure(self) -> Figure:
+        rows, runs = self.rows, self.compared().values()
+        if not runs:
+            raise NoFigureError(self.title, _EMPTY)
+        keys = {key.note: key for key in (template_key(run.representation) for run in runs)}
+        return Figure(
+            self.title,
+            " · ".join(filter(None, [self._about_runs(), self.subtitle.text()])),
+            picture_rows(rows.headings, rows.classes, rows.pictures),
+            [entry for key in keys.values() for entry in key.entries],
+            " ".join(keys),
         )

@@ -10,6 +10,8 @@ from linviz.learn.evaluate.scoring import Score
 from linviz.learn.registry.choices import METRICS
 from linviz.learn.registry.representations import REPRESENTATIONS
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.tables import table
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import button, label, set_role
 from linviz.ui.widgets.overrides import guarded
@@ -50,6 +52,8 @@ def _duration(seconds: float) -> str:
 
 @guarded
 class ScoreboardPane(Pane):
+    exports = ("scoreboard",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Scoreboard")
         results, query = session.results, session.query
@@ -115,3 +119,10 @@ class ScoreboardPane(Pane):
             session.scoreboard.board, *session.scoreboard.test_images_seen
         )
         set_role(self.account, "bad" if warning else "muted").setText("⚠ " * warning + words)
+
+    def figure(self) -> Figure:
+        rows = self.table.rows
+        if not rows.length:
+            raise NoFigureError(self.title, self.table.message)
+        note = f"Accuracies have their 95% intervals in brackets. {self.account.text()}"
+        return Figure(self.title, self.about(), table(rows.headings, rows.texts(), 2), note=note)

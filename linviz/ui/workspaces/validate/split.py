@@ -3,11 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QFontMetrics, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from linviz.learn.data.dataset import PARTS
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Body, Figure, NoFigureError
+from linviz.ui.figures.key import Swatch
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.controls import checkbox
 from linviz.ui.widgets.layouts import Flow
@@ -67,6 +69,8 @@ class _Diagram(QWidget):
 
 
 class SplitPane(Pane):
+    exports = ("split",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Split")
         self.fields = {
@@ -106,3 +110,26 @@ class SplitPane(Pane):
         sizes_in_words = ", ".join(f"{size:,} {part}" for part, size in self.diagram.sizes.items())
         self.diagram.setAccessibleName(sizes_in_words or self.diagram.message)
         self.diagram.update()
+
+    def figure(self) -> Figure:
+        problem = self.session.data.problem
+        if problem is None:
+            raise NoFigureError(self.title, no_data(self.session))
+        sizes = {part: size for part, size in self.diagram.sizes.items() if size}
+        total, settings = sum(sizes.values()), problem.split.settings
+
+        def draw(painter: QPainter, area: QRectF) -> None:
+            left, height = area.x(), min(area.height(), 90)
+            for part, size in sizes.items():
+                width = area.width() * size / total
+                bar = QRectF(left, area.bottom() - height, max(1, width - 1.5), height)
+                paint.box(painter, bar, _COLOURS[part], 2)
+                left += width
+
+        key = [
+            Swatch(f"{part} {n:,} ({n / total:.1%})", _COLOURS[part]) for part, n in sizes.items()
+        ]
+        order = "in file order" if settings.ordered else f"seed {settings.seed}"
+        return Figure(
+            self.title, self.about(f"{total:,} images", order), Body(draw, lambda _: 40), key
+        )

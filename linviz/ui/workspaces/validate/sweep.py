@@ -6,12 +6,17 @@ from linviz.learn.evaluate.sweep import Cell
 from linviz.learn.runs.settings import Settings
 from linviz.render.features import draw_templates
 from linviz.state.session import Session
+from linviz.ui.figures.figure import Figure, NoFigureError
+from linviz.ui.figures.grouped import picture_rows
+from linviz.ui.figures.key import Swatch
+from linviz.ui.figures.tables import matrix
 from linviz.ui.widgets.controls import button
 from linviz.ui.widgets.matrix import Matrix
 from linviz.ui.widgets.matrix_model import MatrixCell
 from linviz.ui.widgets.template_rows import TemplateRows
 from linviz.ui.workspaces.common.job_bar import JobBar
 from linviz.ui.workspaces.common.pane import Pane
+from linviz.ui.workspaces.common.template_key import template_key
 from linviz.ui.workspaces.common.wording import STRONGEST_UNITS
 
 _OPEN = "Click to open this run."
@@ -26,7 +31,7 @@ def _swept(base: Settings) -> str:
 
 
 class SweepPane(Pane):
-    is_plot = True
+    exports = ("sweep",)
     row_changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -79,6 +84,20 @@ class SweepPane(Pane):
         rates, regs = [f"rate {v:g}" for v in grid.rates], [f"λ {v:g}" for v in grid.regs]
         self.matrix.show_cells(rates, regs, describe)
 
+    def figure(self) -> Figure:
+        grid, done = self._searches.grid, dict(self._searches.cells)
+        if grid is None or not done:
+            raise NoFigureError(self.title, "Press Sweep to train a grid of runs.")
+        rates, regs = [f"{v:g}" for v in grid.rates], [f"{v:g}" for v in grid.regs]
+        cells = {place: self.matrix.cells.cell(*place) for place in done}
+        total = len(rates) * len(regs)
+        return Figure(
+            self.title,
+            self.about(self.subtitle.text(), f"{len(done)} of {total} runs" * (len(done) < total)),
+            matrix(rates, regs, cells, ("learning rate", "regularization λ")),
+            [Swatch("darker is more accurate", "fill"), Swatch("the best", "text", "□")],
+        )
+
 
 class AlongRegPane(Pane):
     def __init__(self, session: Session, sweep: SweepPane) -> None:
@@ -112,3 +131,11 @@ class AlongRegPane(Pane):
             [draw_templates(problem.representation, cell.templates) for cell in self._cells],
             "Every run at this learning rate diverged." if own else waiting,
         )
+
+    def figure(self) -> Figure:
+        rows, problem = self.rows, self.session.data.problem
+        if problem is None or not rows.count:
+            raise NoFigureError(self.title, rows.message)
+        key = template_key(problem.representation)
+        body = picture_rows(rows.headings, rows.classes, rows.pictures)
+        return Figure(self.title, self.about(self.subtitle.text()), body, key.entries, key.note)
