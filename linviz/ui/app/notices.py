@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from linviz.ui.widgets.controls import button, icon_button, label, set_role
@@ -31,6 +31,9 @@ class Notice(QFrame):
 class Notices(QWidget):
     """Shows at most one notice for each topic. A new one replaces the old."""
 
+    posted = Signal(str)
+    """Carries the topic."""
+
     def __init__(self) -> None:
         super().__init__()
         self.shown: dict[str, Notice] = {}
@@ -46,6 +49,7 @@ class Notices(QWidget):
         notice = self.shown[topic] = Notice(words, offers, lambda: self.drop(topic))
         self._column.addWidget(set_role(notice, "alarm" if alarm else "notice"))
         self.show()
+        self.posted.emit(topic)
         return notice
 
     def drop(self, *topics: str) -> None:

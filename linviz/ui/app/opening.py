@@ -24,6 +24,7 @@ from linviz.ui.app.classifying import Classifying
 from linviz.ui.app.dialogs import FilePicker, ask
 from linviz.ui.app.notices import Notices, Offer
 from linviz.ui.app.reading_dialog import ReadingDialog, show_left_out
+from linviz.ui.app.stale_errors import StaleErrors
 from linviz.ui.app.toolbar import BROWSE
 from linviz.ui.app.weights_dialog import WEIGHT_FILES, WeightsNotice
 from linviz.ui.workspaces.common.wording import count_of
@@ -49,6 +50,7 @@ class Opener(QObject):
         documents.autosave.error_changed.connect(self._report_autosave)
         session.failed.connect(self.report_failure)
         WeightsNotice(window, session, notices)
+        StaleErrors(session, notices, documents.saving)
 
     def open(self, place: str | Path | None) -> None:
         if place and Path(place).suffix.lower() in (".py", ".ipynb"):
@@ -146,7 +148,7 @@ class Opener(QObject):
             QImage(content.imageData()).save(buffer, "PNG", 100)  # type: ignore[call-overload]
             session.import_picture(bytes(buffer.data().data()))
         else:
-            session.told.emit("That is neither a picture nor a file")
+            session.failed.emit(LinvizError("That is neither a picture nor a file."))
 
     def report_failure(self, error: LinvizError) -> None:
         offers: list[Offer] = []
