@@ -19,6 +19,8 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     datas=[
         (str(ROOT / "resources"), "linviz/resources"),
+        (str(ROOT / "docs" / "*.md"), "linviz/docs"),
+        (str(ROOT / "docs" / "images" / "*.png"), "linviz/docs/images"),
         (str(ROOT / "linviz" / "review" / "worker.py"), "linviz/review"),  # For another Python.
     ],
     hiddenimports=[

@@ -73,9 +73,22 @@ def _check_review() -> None:
     _require(verdicts == ["right", "wrong"], f"the review gave {verdicts} and {said}")
 
 
+def _check_manual(window: Window) -> None:
+    # Imported late, because every start loads this module.
+    from linviz.ui.app.manual import Manual
+    from linviz.ui.app.manual_pages import users_pages
+
+    _require(users_pages(), "the manual is missing")
+    manual = Manual(window)
+    shown = manual.view.toPlainText()
+    _require("\N{OBJECT REPLACEMENT CHARACTER}" in shown, "the manual's pictures are missing")
+    manual.deleteLater()
+
+
 def check_window(window: Window, screenshot: Path | None) -> list[str]:
     _check_late_modules()
     _check_review()
+    _check_manual(window)
     session, bench = window.session, window.own
     trouble: list[object] = []
     session.failed.connect(trouble.append)
