@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from linviz.learn.base.arrays import Bytes, Floats, Ints, Shape, pieces
-from linviz.learn.base.work import Report, in_parallel
+from linviz.learn.base.work import Report, in_parallel, one_blas_thread
 from linviz.learn.features.base import Representation, pooling, to_bytes
 
 SIDE = 6
@@ -95,7 +95,9 @@ class Patches(Representation):
         patches = np.concatenate(samples)
         centre = patches.mean(axis=0)
         patches -= centre
-        variances, axes = np.linalg.eigh((patches.T @ patches).astype(np.float64) / len(patches))
+        covariance = (patches.T @ patches).astype(np.float64) / len(patches)
+        with one_blas_thread():
+            variances, axes = np.linalg.eigh(covariance)
         whitening = ((axes / np.sqrt(variances + 0.1)) @ axes.T).astype(np.float32)
         _, height, width, channels = images.shape
         centroids = _k_means(patches @ whitening, random, report)

@@ -79,7 +79,8 @@ def make_map(
             f"A map can hold {MOST_MAPPED:,} images, not {len(rows):,}. Take fewer for training."
         )
     seed = problem.split.settings.seed
-    points = layout.principal_points(problem.vectors, rows, seed)
+    with one_blas_thread():
+        points = layout.principal_points(problem.vectors, rows, seed)
     show(Map(rows, points))
     started, finding = time.perf_counter(), stage(report, 0, 0.6, "Finding the neighbours")
     neighbours = np.searchsorted(rows, nearest_others(problem, rows, rows, metric, finding))
