@@ -8,18 +8,21 @@ import os
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QObject, QPointF
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
 
-from linviz.files.remote.catalogue import REMOTES
+from linviz.files import library
+from linviz.files.remote.catalogue import BUNDLED, REMOTES
+from linviz.learn.features import patches
 from linviz.learn.runs.settings import Settings
+from linviz.learn.survey import doubts, layout
 from linviz.state.documents import autosave
 from linviz.state.trainer import FULL_SPEED
 from linviz.ui.app.exporting import DATA_EXPORTS
 from linviz.ui.app.toolbar import WORKSPACES
-from linviz.ui.widgets.layouts import tab_stops
 from tests.files.builders import encoded, npz, pictures, put
 from tests.ui.ledger import Ledger, Work
 from tests.ui.user import LEFT, RIGHT, Key
@@ -30,6 +33,16 @@ KEYS = [
     for k in ["Left", "Right", "Up", "Down", "Home", "End", "Space", "Delete", "Escape"]
 ]
 TYPED = ["", "0", "1", "3", "40", "0.01", "1e9", "-1", "x"]
+
+
+def controls_in(widget):
+    """Those that are in view and enabled, and that Tab can reach."""
+    for child in widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        if child.isVisible() and child.isEnabled():
+            if child.focusPolicy().value & Qt.FocusPolicy.TabFocus.value:
+                yield child
+            else:
+                yield from controls_in(child)
 
 
 class Monkey:
@@ -163,7 +176,7 @@ class Monkey:
 
     def work_a_control(self):
         user, pick = self.user, self.random.choice
-        widget = pick([w for w in tab_stops(user.window.bench) if w.isVisible() and w.isEnabled()])
+        widget = pick(list(controls_in(user.window.bench)))
         here, there = (
             QPointF(self.random.random() * widget.width(), self.random.random() * widget.height())
             for _ in range(2)
@@ -213,7 +226,7 @@ class Monkey:
             self.use_a_second_window: 3,
         }
         self.random.choices(list(choices), list(choices.values()))[0]()
-        self.user.qtbot.wait(pick([1, 1, 1, 10, 40]))
+        self.user.qtbot.wait(self.random.choices([1, 10, 40], [16, 3, 1])[0])
         while popup := QApplication.activePopupWidget():
             popup.close()
 
@@ -234,6 +247,20 @@ def megabytes():
     return int(statm.read_text().split()[1]) * 4096 // 10**6 if statm.exists() else "?"
 
 
+@pytest.fixture
+def short_jobs(tmp_path_factory, monkeypatch):
+    """A twentieth of the bundled set and fewer rounds, so that the time goes to the actions."""
+    path = tmp_path_factory.mktemp("bundled") / f"{BUNDLED}.npz"
+    with np.load(library.resource("data", path.name)) as whole:
+        images = {name: whole[name][::20] for name in whole if name != "class_names"}
+        np.savez(path, class_names=whole["class_names"], **images)
+    monkeypatch.setattr(library, "resource", lambda *_: path)
+    monkeypatch.setattr(layout, "ROUNDS", 60)
+    monkeypatch.setattr(doubts, "_STEPS", 20)
+    monkeypatch.setattr(patches, "_SAMPLES", 4_000)
+
+
+@pytest.mark.usefixtures("short_jobs")
 @pytest.mark.filterwarnings("error")
 def test_random_actions_break_nothing(start, home, tmp_path, clothes, mirror, monkeypatch):
     monkeypatch.setattr(autosave, "_DELAY_MS", 200)
