@@ -13,6 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from linviz.files.own_files import SMALLEST_PNG, is_exported_png
+from linviz.learn.evaluate.published import Reproduced
 from linviz.ui.app.figure_dialog import FigureDialog
 from linviz.ui.figures.formats import as_image, as_svg
 from linviz.ui.figures.page import Size
@@ -67,7 +68,10 @@ def words(pane, height=None):
 
 
 @pytest.fixture
-def user(user):
+def user(start, clothes, tmp_path):
+    """With few images, since the map and the sweep are made too."""
+    arrays = {name: values[:130] for name, values in np.load(clothes).items()}
+    user = start(place=npz(tmp_path / "few.npz", **arrays))
     user.session.training.change(steps=25)
     return user
 
@@ -118,13 +122,14 @@ def test_every_pane_has_a_figure_whatever_the_window_looks_like(user, tmp_path):
     user.session.plane.set_running(True)
     user.until(lambda: user.session.plane.steps)
     choose(user, tmp_path / "softmax.py", loss_file())
-    before, without = {}, "The lecture's figures"
+    user.session.searches.figures = [Reproduced("l1", 0.3859)]
+    before = {}
     for place in (("code",), *PLACES):
         user.go_to(*place)
         for pane in user.bench.panes():
-            if pane.title not in {*before, without} and not pane.export_button.isHidden():
+            if pane.title not in before and not pane.export_button.isHidden():
                 before[pane.title] = drawing(pane)
-    assert len(before) >= 28
+    assert len(before) >= 29
     for title, svg in before.items():
         assert not HINTS.search(" ".join(texts(svg))), title
     theme.choose("dark", 1.4)  # Restyling Qt's own widgets too would take seconds.
@@ -175,19 +180,17 @@ def test_a_network_shows_every_unit_in_square_pixels(user):
     assert not HINTS.search(" ".join(said))
 
 
-def test_what_is_left_out_is_said_and_the_seal_holds(user):
+def test_what_is_left_out_is_said_and_copy_gives_the_same_figure_or_none(user):
     QApplication.clipboard().clear()
     assert ask(user, "Accuracy") is None and "“Accuracy” has nothing to export" in user.notice()
     user.click(user.browser.parts.buttons["train"])
-    assert "the first 120 of 400 train images" in words(user.browser)
+    assert "the first 120 of 130 train images" in words(user.browser)
     user.click(user.browser.parts.buttons["test"])
     assert ask(user, "Images") is None and "sealed" in user.notice()
     user.browser.grid.setFocus()
     user.shortcut("Ctrl+C")
     assert QApplication.clipboard().image().isNull() and user.session.scoreboard.sealed
 
-
-def test_copy_gives_the_figure_of_the_pane_with_the_focus(user):
     pane = user.pane("Templates")
     pane.tiles.setFocus()
     user.shortcut("Ctrl+C")

@@ -12,7 +12,6 @@ from linviz.ui.app.table_exports import PANE_TABLES, VALIDATE_TABLES
 from tests.files.builders import npz
 from tests.review.files import loss_file
 from tests.ui.test_my_code import choose
-from tests.ui.user import Key
 
 
 def read(path):
@@ -39,7 +38,7 @@ def user(start, clothes, tmp_path):
 def export(user, tmp_path):
     def export_table(pane, title):
         path = user.will_pick(tmp_path / f"{title}.csv")
-        user.press(user.pane(pane).export_button, Key.Key_Shift)
+        user.pane(pane).export_button.setFocus()
         user.menu("File", "Export", title)
         return read(path)
 
@@ -121,7 +120,7 @@ def test_the_lectures_figures_keep_their_digits(tmp_path):
     assert (row["published"], row["computed_accuracy"]) == ("38.6%", "0.3859")
 
 
-def test_a_table_that_is_not_there_yet_says_how_to_get_it(user, tmp_path):
+def test_a_table_that_is_not_there_yet_is_refused(user, tmp_path):
     path, errors = user.will_pick(tmp_path / "none.csv"), []
     user.session.failed.connect(errors.append)
     missing = [*VALIDATE_TABLES, *PANE_TABLES.keys() & {"lecture", "units", "review", "plane_loss"}]
