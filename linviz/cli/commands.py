@@ -120,7 +120,9 @@ def _describe_experiment(path: Path) -> Output:
         lines.append("    steps  outcome     name")
     lines += ["{steps:>9,}  {outcome:<10}  {name}".format(**run) for run in runs]
     lines.append(account_of_looks(experiment.scoreboard)[0])
-    return {"runs": runs, "scenes": []}, "\n".join(lines)
+    scenes = [scene.words.title for scene in experiment.scenes]
+    lines += [f"Scene {number}: {title}" for number, title in enumerate(scenes, 1)]
+    return {"runs": runs, "scenes": scenes}, "\n".join(lines)
 
 
 def info(options: Namespace, report: Report) -> Output:

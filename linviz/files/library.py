@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from linviz.files import cache
+
+from linviz.files.experiments.included import read_included
 from linviz.files.originals import OriginalFiles
 from linviz.files.places import resource
 from linviz.files.readers import read_dataset
@@ -41,6 +43,11 @@ class Location:
     @property
     def is_path(self) -> bool:
         return self.where != BUNDLED and self.where not in REMOTES
+
+    @property
+    def is_lesson(self) -> bool:
+        """Whether the images lie within a lesson's file."""
+        return self.where.lower().endswith(".linviz") and not os.path.isdir(self.where)
 
     @property
     def needs_download(self) -> bool:
@@ -80,6 +87,8 @@ def _open_remote(name: str, side: int | None, report: Report) -> Dataset:
 def open_dataset(location: Location, report: Report = silent) -> Dataset:
     if location.where in REMOTES:
         return _open_remote(location.where, location.side, report)
+    if location.is_lesson:
+        return read_included(Path(location.where), location.side)
     path = Path(location.where) if location.is_path else resource("data", f"{BUNDLED}.npz")
     dataset = read_or_recall(path, location.side, report, location.reading)
     if not dataset.file_hashes:

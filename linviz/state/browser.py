@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
+from linviz.files.experiments.scene import BrowserView
 from linviz.learn.base.arrays import Floats, Ints
 from linviz.learn.data.mixing import mixed
 from linviz.state.data import DataState
@@ -70,6 +71,23 @@ class BrowserState(QObject):
         if not (self._lists_a_unit and pick and pick.activities is not None):
             self.label = None
         self.part, self.view = pick.part if pick else self.part, "all"
+        self._apply(pick)
+
+    def listing(self) -> BrowserView:
+        """A hidden unit's images are left out: choosing the unit lists them again."""
+        if self.pick is None or self._lists_a_unit:
+            return BrowserView(self.part, self.view, self.label)
+        return BrowserView(self.part, self.view, self.label, self.pick.rows, self.pick.title)
+
+    def show_listing(self, listing: BrowserView) -> None:
+        problem, pick = self._data.problem, None
+        if problem is None:
+            return
+        self.part, self.view = listing.part, listing.order if listing.order in VIEWS else "all"
+        self.label = listing.label if listing.label in range(len(problem.classes)) else None
+        if listing.picked is not None:
+            rows = listing.picked[np.isin(listing.picked, problem.split.development)]
+            pick = Pick(listing.title, rows, listing.part)
         self._apply(pick)
 
     @property

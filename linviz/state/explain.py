@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
+from linviz.files.experiments.scene import ExplainView
 from linviz.learn.base.arrays import Floats
 from linviz.learn.evaluate import explain
 from linviz.learn.evaluate.gradient_check import GradientCheck, check_gradient
@@ -54,6 +55,18 @@ class ExplainState(QObject):
         unit = self._unit if self._unit in range(len(layer.z)) else None
         towards = self._towards if self._towards in range(len(example.classes)) else None
         return Units(example, image, layer, example.label if towards is None else towards, unit)
+
+    def view(self) -> ExplainView:
+        dragged = tuple((label, float(score)) for label, score in self._dragged.items())
+        choices = self.layer, self._unit, self._towards, self.check is not None
+        return ExplainView(self.preset, float(self.shift), dragged, *choices)
+
+    def show_view(self, view: ExplainView) -> None:
+        self.preset, self.shift, self._dragged = view.preset, view.shift, dict(view.dragged)
+        self.layer, self._unit, self._towards, self.check = view.layer, view.unit, view.towards, None
+        self._invalidate()
+        if view.checked:
+            self.check_gradient()
 
     def show_layer(self, layer: int) -> None:
         self.layer = layer

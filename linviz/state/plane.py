@@ -13,6 +13,7 @@ from linviz.learn.network import Network
 from linviz.learn.plane import classifier, regions
 from linviz.learn.plane.classifier import PointScores, score_points
 from linviz.learn.plane.descent import Descent
+from linviz.learn.plane.layout import PlaneLayout
 from linviz.learn.plane.options import Options
 from linviz.learn.plane.points import MAX_POINTS, lift, make_points, snap
 from linviz.learn.plane.side_view import SideView, side_view
@@ -125,6 +126,23 @@ class PlaneState(QObject):
             self._linear.curve, self._network.curve = [], []
         if not new.trains or self.descent.diverged:
             self._timer.stop()
+        self.options_changed.emit()
+        self.changed.emit()
+
+    def layout(self) -> PlaneLayout:
+        descent = self.descent
+        parameters, curve = descent.model.parameters, tuple(descent.curve)
+        return PlaneLayout(
+            self.options, self.points, self.labels, parameters, curve, descent.diverged, self.unit
+        )
+
+    def show_layout(self, layout: PlaneLayout) -> None:
+        self._timer.stop()
+        self.options, self.points, self.labels = layout.options, layout.points, layout.labels
+        self._linear, self._network = self._first_linear(), self._first_network()
+        descent: Descent[Any] = self.descent
+        descent.model, descent.diverged = layout.model, layout.diverged
+        descent.curve, self.unit, self.marked = list(layout.curve), layout.unit, None
         self.options_changed.emit()
         self.changed.emit()
 

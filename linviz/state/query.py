@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
+from linviz.files.experiments.scene import Picture, QueryView
 from linviz.files.picture import read_picture
 from linviz.learn import knn
 from linviz.learn.base.arrays import Bytes, Floats
 from linviz.learn.data.changes import Changes
+from linviz.learn.data.dataset import PARTS
 from linviz.learn.data.encoding import Encoding
 from linviz.learn.data.problem import Problem
 from linviz.learn.evaluate.predictions import Vote
@@ -158,6 +161,28 @@ class QueryState(QObject):
         self.k, self.metric, self.selected = k, metric, selected
         self.knn_changed.emit()
 
+    def view(self) -> QueryView:
+        subject, picture = self.query and self.query.subject, None
+        if subject and subject.index is None:
+            file = np.frombuffer(subject.file, np.uint8) if subject.file else None
+            picture = Picture(subject.name, subject.original, file)
+        return QueryView(self.selected, picture, self.changes, self.k, self.metric)
+
+    def show_view(self, view: QueryView) -> None:
+        """An image that is gone, or is a sealed test image, gives way to the first in the list."""
+        problem, picture, index = self._data.problem, view.picture, view.selected
+        self.changes = view.changes
+        self.restore(view.k, view.metric, self.selected)
+        if problem is None:
+            return
+        if picture and picture.image.shape == problem.dataset.shape:
+            file = None if picture.file is None else picture.file.tobytes()
+            self.show_picture(picture.name, picture.image, file)
+        elif (index := self._if_visible(index)) != self.index:
+            self.select(index)
+        else:
+            self._ask()
+
     def select(self, index: int) -> None:
         assert self._data.problem is not None
         dataset = self._data.problem.dataset
@@ -212,10 +237,16 @@ class QueryState(QObject):
         elif self._history:
             self._ask()
         else:
-            split = problem.split
-            if index is None or split.part_of(index) not in ("train", "validation"):
-                index = int((split.validation if len(split.validation) else split.train)[0])
-            self.select(index)
+            self.select(self._if_visible(index))
+
+    def _if_visible(self, index: int | None) -> int:
+        """The image if it may be shown, or else the first one that may."""
+        assert self._data.problem is not None
+        split = self._data.problem.split
+        visible = ("train", "validation") if self._scoreboard.sealed else PARTS
+        if index is None or split.part_of(index) not in visible:
+            return int((split.validation if len(split.validation) else split.train)[0])
+        return index
 
     def _visit(self, subject: Subject) -> None:
         self._history = [*self._history[: self._position + 1][-_HISTORY:], subject]

@@ -131,6 +131,24 @@ class Requests(QObject):
         else:
             self._ask(split, features)
 
+    def switch(
+        self, split: SplitSettings, features: str, ready: Problem | None, then: Callable[[], object]
+    ) -> None:
+        """Drops all that was asked for, and changes to this split and these features.
+
+        `ready` is their problem, if it is at hand. `then` follows, even if the user says no.
+        """
+        experiment = self._experiment()
+        self._stop_preparing()
+        self._split = self._features = self.exposing = None
+        self.waiting = {"switch": then}
+        if experiment is None or ready is self._data.problem:
+            self._settle()
+        elif ready and not self._scoreboard.exposure(ready.split):
+            self._use(replace(experiment, split=split, features=features), ready)
+        else:
+            self.ask(split, features)
+
     def answer(self, consent: bool) -> None:
         request, self.exposing = self.exposing, None
         if request and consent:

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from linviz.learn.base.errors import LinvizError
 from linviz.learn.evaluate.scoreboard import Result
 from linviz.learn.runs.run import Run
 from linviz.state.training import TrainingState
@@ -25,15 +26,21 @@ class Reversible:
 class RunEdits(QObject):
     made = Signal(object)
     """Carries a `Reversible`."""
+    failed = Signal(object)
 
-    def __init__(self, parent: QObject, training: TrainingState) -> None:
+    def __init__(
+        self, parent: QObject, training: TrainingState, scene_showing: Callable[[int], str | None]
+    ) -> None:
+        """`scene_showing` gives the title of a scene that needs a run."""
         super().__init__(parent)
-        self._training = training
+        self._training, self._scene_showing = training, scene_showing
 
     def reset(self) -> None:
-        """Back to untrained weights. A run under way is dropped; finished ones stay in the list."""
+        """Back to untrained weights. A run under way is dropped, unless a scene shows it."""
         for number in list(filter(self._training.is_live, self._training.runs)):
-            self.delete(number, "Reset")
+            self._training.stop()
+            if self._scene_showing(number) is None:
+                self.delete(number, "Reset")
         self._training.show_untrained()
 
     def rename(self, number: int, name: str) -> None:
@@ -46,6 +53,10 @@ class RunEdits(QObject):
             self.made.emit(Reversible("Rename Run", "The run is renamed", undo, redo))
 
     def delete(self, number: int, title: str = "Delete Run") -> None:
+        if (scene := self._scene_showing(number)) is not None:
+            words = f"The scene “{scene}” shows this run. Update or delete that scene first."
+            self.failed.emit(LinvizError(words))
+            return
         if self._training.is_live(number):
             self._training.stop()
         if number in self._training.runs:
@@ -55,6 +66,9 @@ class RunEdits(QObject):
 
     def exchange(self, number: int, run: Run, title: str) -> None:
         """Put a finished run in another's place, as one edit."""
+        if self._scene_showing(number) is not None:
+            self._training.add(run)
+            return
         remove_old, put_back_old = self._removal(number)
         remove_old()
         remove_new, put_back_new = self._removal(self._training.add(run))

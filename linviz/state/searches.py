@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal, Slot
 
+from linviz.files.experiments.scene import KSearch, Sweep
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import stage
 from linviz.learn.evaluate.published import Reproduced, reproduce
@@ -47,6 +48,25 @@ class Searches(QObject):
         self.figures = []
         for signal in (self.k_changed, self.sweep_changed, self.figures_changed):
             signal.emit()
+
+    def show_k_search(self, search: KSearch) -> None:
+        self.k_job.cancel()
+        self.curves, self.training_curves = list(search.curves), list(search.training_curves)
+        self.k_changed.emit()
+
+    def show_sweep(self, kept: Sweep) -> None:
+        """Cells from before the classes changed are left out."""
+        problem = self._data.problem
+        shape = problem and (len(problem.classes), problem.vectors.shape[1])
+        self.sweep_job.cancel()
+        self.grid = kept.grid
+        self.cells = {(c.row, c.column): c for c in kept.cells if c.templates.shape == shape}
+        self.sweep_changed.emit()
+
+    def show_figures(self, figures: tuple[Reproduced, ...]) -> None:
+        self.lecture_job.cancel()
+        self.figures = list(figures)
+        self.figures_changed.emit()
 
     def search_k(self, folds: int) -> None:
         """With 0 folds, score on the validation set. The training curves are computed last."""

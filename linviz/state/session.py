@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, Slot
 
 from linviz.files.experiments.experiment import Experiment
 from linviz.files.picture import read_picture
@@ -18,6 +18,7 @@ from linviz.state.data import DataState
 from linviz.state.evidence import EvidenceState
 from linviz.state.explain import ExplainState
 from linviz.state.jobs import Job, JobSlot
+from linviz.state.lessons.scenes import Scenes
 from linviz.state.my_code import MyCode
 from linviz.state.new_pictures import NewPicturesState
 from linviz.state.photos import PhotosState
@@ -51,7 +52,7 @@ class Session(QObject):
         self.photos = PhotosState(self, data)
         self.query = query = QueryState(self, data, board)
         self.training = training = TrainingState(self, data, board)
-        self.run_edits = RunEdits(self, training)
+        self.run_edits = RunEdits(self, training, lambda number: self.scenes.showing(number))
         self.query_scores = QueryScores(self, query, training)
         self.explain = ExplainState(self, query, training, self.query_scores)
         self.confusion = LivePredictions(self, data, board, query, training)
@@ -71,9 +72,11 @@ class Session(QObject):
         data.about_to_change.connect(self.importing.cancel)
         self.weights = WeightsState(self, data, board, training, self.run_edits)
         self.weights.failed.connect(self.failed)
-        for piece in (data, board, query, training):
-            piece.edited.connect(self.edited)
+        self.scenes = Scenes(self)
+        for piece in (data, board, query, training, self.scenes):
+            piece.edited.connect(self._note_edit)
         training.failed.connect(self.failed)
+        self.run_edits.failed.connect(self.failed)
         for slot in self.findChildren(JobSlot):
             slot.failed.connect(self.failed)
 
@@ -91,7 +94,7 @@ class Session(QObject):
             for number, run in training.runs.items()
             if run.history.latest
         }
-        seen = self.scoreboard.seen
+        seen, problem = self.scoreboard.seen, data.problem
         return Experiment(
             data=data.card,
             split=data.split,
@@ -104,6 +107,8 @@ class Session(QObject):
             current_run=training.current if training.current in runs else None,
             scoreboard=deepcopy(self.scoreboard.board),
             seen=None if seen is None else seen.copy(),
+            scenes=self.scenes.all,
+            included=problem.dataset if problem and data.card.location.is_lesson else None,
         )
 
     def restore(self, experiment: Experiment, problem: Problem | None) -> None:
@@ -112,6 +117,7 @@ class Session(QObject):
         self.scoreboard.restore(experiment.scoreboard, experiment.seen)
         self.query.restore(experiment.k, experiment.metric, experiment.selected)
         self.training.restore(experiment.settings, experiment.runs, experiment.current_run)
+        self.scenes.restore(experiment.scenes)
         self.data.open(experiment.data, problem, experiment.split, experiment.features)
 
     def open_run(self, number: int) -> None:
@@ -163,6 +169,11 @@ class Session(QObject):
             slot.close()
         for slot in slots:
             slot.wait()
+
+    @Slot()
+    def _note_edit(self) -> None:
+        if not self.scenes.applying:  # Looking at a scene is no change to the document.
+            self.edited.emit()
 
     def _require_problem(self, what: str) -> Problem | None:
         if self.data.problem is None:

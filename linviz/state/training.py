@@ -16,7 +16,7 @@ from linviz.learn.runs.defaults import Plan, make_plan
 from linviz.learn.runs.history import History
 from linviz.learn.runs.run import Run, new_run
 from linviz.learn.runs.settings import Settings
-from linviz.learn.runs.training import first_model
+from linviz.learn.runs.training import evaluate, first_model
 from linviz.state.data import DataState
 from linviz.state.jobs import report_error
 from linviz.state.scoreboard import ScoreboardState
@@ -45,6 +45,8 @@ class TrainingState(QObject):
         self.current: int | None = None
         self.position: int | None = None
         """The place on the timeline to which the run is rewound. None follows its end."""
+        self.left_out: set[int] = set()
+        """The runs that are not ticked for comparison."""
         self.untrained: Trained | None = None
         """What the next run would start from, or None with the reason in `obstacle`."""
         self.obstacle = ""
@@ -89,7 +91,7 @@ class TrainingState(QObject):
         return shown if shown and problem and shown.run.fits(problem) else None
 
     def restore(self, settings: Settings, runs: dict[int, Run], current: int | None) -> None:
-        self.runs, self.settings = dict(runs), settings
+        self.runs, self.settings, self.left_out = dict(runs), settings, set()
         self._last_number = max(self.runs, default=0)
         self._show(current)
         self._plan()
@@ -220,6 +222,36 @@ class TrainingState(QObject):
         if self.run is not None:
             self.position = position if position < len(self.run.history.timeline) - 1 else None
             self.model_changed.emit()
+
+    def keep_shown(self) -> int | None:
+        """Pauses, and gives the step in view, which stays on the timeline if the run goes on.
+
+        None is the end of a run that has ended.
+        """
+        self.pause()
+        run, usable, problem = self.run, self.usable, self._data.problem
+        if run is None or run.history.latest is None or (run.outcome and self.position is None):
+            return None
+        latest = run.history.latest
+        if self.position is None and latest.evaluation is None and usable and problem:
+            measured = evaluate(problem, run.scaler, run.settings.loss_function, latest.model)
+            run.history.latest = replace(latest, evaluation=measured)
+            run.history.frames.append(replace(run.history.latest, velocity=None))
+        return self.shown.step if self.shown else None
+
+    def show_step(self, settings: Settings, number: int | None, step: int | None) -> None:
+        """Shows a run at the kept step that is nearest to this one, or else untrained weights."""
+        self.stop()
+        if settings != self.settings:
+            self.set_settings(settings)
+        self._show(number if number in self.runs else None)
+        if self.run and step is not None:
+            gaps = [abs(frame.step - step) for frame in self.run.history.timeline]
+            self.rewind(int(np.argmin(gaps)))
+
+    def leave_out(self, numbers: set[int]) -> None:
+        self.left_out = numbers
+        self.runs_changed.emit()
 
     def set_name(self, number: int, name: str) -> None:
         if number in self.runs:

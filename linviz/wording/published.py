@@ -2,7 +2,7 @@
 
 from linviz.learn.evaluate.published import Reproduced
 
-_PROTOCOLS = {  # What was done, the published figure, and how the computed one is written.
+PROTOCOLS = {  # What was done, the published figure, and how the computed one is written.
     "small": ("1-NN, L2, 5,000 train, 500 test", "about 27%", "{accuracy:.1%}"),
     "folds": ("Best k by 5 folds of those 5,000, L2", "not given", "k = {k}: {accuracy:.1%}"),
     "softmax": ("Softmax, course's recipe, validation", "not given", "{accuracy:.1%}"),
@@ -13,5 +13,5 @@ _PROTOCOLS = {  # What was done, the published figure, and how the computed one 
 
 
 def published_row(figure: Reproduced) -> tuple[str, str, str]:
-    protocol, published, computed = _PROTOCOLS[figure.protocol]
+    protocol, published, computed = PROTOCOLS[figure.protocol]
     return protocol, published, computed.format(accuracy=figure.accuracy, k=figure.k)

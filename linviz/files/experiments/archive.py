@@ -10,6 +10,8 @@ from pathlib import Path
 from linviz.files.experiments import record, run_record
 from linviz.files.experiments.bundle import Facts, open_bundle, open_zip, write_bundle
 from linviz.files.experiments.experiment import DataCard, Experiment
+from linviz.files.experiments.included import included_records
+from linviz.files.experiments.scene_record import scene_records, scenes_from
 from linviz.files.library import Location
 from linviz.learn.base.arrays import Array
 from linviz.learn.base.errors import LinvizError
@@ -18,16 +20,23 @@ from linviz.learn.base.errors import LinvizError
 def save_experiment(experiment: Experiment, path: Path) -> None:
     facts, runs = record.experiment_facts(experiment), experiment.runs
     facts["data"]["relative"] = _relative(experiment.data.location, path)
+    facts["scenes"], others = scene_records(experiment.scenes)
+    facts["lesson"] = experiment.is_lesson
+    if experiment.included:
+        facts["included"], images = included_records(experiment.included)
+        facts["data"] |= {"location": f"./{path.name}", "relative": path.name}
+        others |= images
     facts["runs"] = [{"number": n, **run_record.run_facts(run)} for n, run in runs.items()]
 
     def arrays() -> Iterator[tuple[str, Array]]:
         yield from record.roster_arrays(experiment.data.roster).items()
         yield from record.seen_arrays(experiment).items()
+        yield from others.items()
         for number, run in runs.items():
             own = run_record.run_arrays(run) | run_record.timeline_arrays(run.history.timeline)
             yield from ((f"runs/{number}/{name}", values) for name, values in own.items())
 
-    write_bundle(path, facts, arrays())
+    write_bundle(path, facts, arrays(), compress=experiment.is_lesson)
 
 
 def load_experiment(path: Path) -> Experiment:
@@ -39,8 +48,17 @@ def load_experiment(path: Path) -> Experiment:
                 own,
                 lambda name, n=number: arrays.get_if_present(f"runs/{n}/{name}"),  # type: ignore[misc]
             )
+        experiment.scenes = scenes_from(facts, arrays.get_if_present)
         experiment.data = _found_beside(experiment.data, facts["data"], path)
+        if "included" in facts:  # The file may have been renamed.
+            experiment.data = replace(experiment.data, location=Location(os.path.abspath(path)))
         return record.made_consistent(experiment)
+
+
+def is_lesson(path: Path) -> bool:
+    """Whether the file was shared with students."""
+    with open_bundle(path) as (facts, _):
+        return facts.get("lesson") is True
 
 
 def revision_of(path: Path) -> str:
@@ -59,6 +77,8 @@ def revision_at(path: Path | None) -> str | None:
 
 
 def _relative(location: Location, path: Path) -> str | None:
+    if location.where.startswith("./"):
+        return location.where[2:]
     with suppress(ValueError):  # It is on another drive.
         if location.is_path:
             return Path(os.path.relpath(location.where, path.absolute().parent)).as_posix()
@@ -67,7 +87,8 @@ def _relative(location: Location, path: Path) -> str | None:
 
 def _found_beside(card: DataCard, facts: Facts, path: Path) -> DataCard:
     """If the data is not at its absolute path, it may have moved along with the experiment."""
-    if facts["relative"] and not os.path.exists(card.location.where):
+    where = card.location.where
+    if facts["relative"] and not (os.path.isabs(where) and os.path.exists(where)):
         beside = os.path.abspath(path.parent / facts["relative"])
         if os.path.exists(beside):
             return replace(card, location=replace(card.location, where=beside))

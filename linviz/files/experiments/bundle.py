@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from linviz.learn.base.errors import LinvizError
 Facts = dict[str, Any]
 """What is stored as JSON."""
 
+
 _DOCUMENT = "experiment.json"
 
 
@@ -24,8 +25,11 @@ def to_json(facts: Facts, indent: int | None = None) -> bytes:
     return json.dumps(facts, indent=indent, default=lambda number: number.item()).encode()
 
 
-def write_bundle(path: Path, facts: Facts, arrays: Iterable[tuple[str, Array]]) -> None:
-    with writing(path) as file, ZipFile(file, "w") as archive:
+def write_bundle(
+    path: Path, facts: Facts, arrays: Iterable[tuple[str, Array]], compress: bool = False
+) -> None:
+    method = ZIP_DEFLATED if compress else ZIP_STORED
+    with writing(path) as file, ZipFile(file, "w", method) as archive:
         archive.writestr(_DOCUMENT, to_json(facts, indent=1))
         for name, values in arrays:
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:

@@ -54,4 +54,5 @@ class Document:
 
 def _fork(facts: Facts) -> Fork:
     parent, source = fields.text(facts, "parent"), str(facts.get("source", ""))
-    return Fork(parent, dict(facts["runs"]), fields.whole(facts, "looks"), source)
+    scenes = tuple(map(str, facts.get("scenes", ())))
+    return Fork(parent, dict(facts["runs"]), fields.whole(facts, "looks"), source, scenes)

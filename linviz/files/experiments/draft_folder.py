@@ -19,6 +19,8 @@ from linviz.files.experiments import record, run_record
 from linviz.files.experiments.bundle import Facts, checking, open_bundle, to_json, write_bundle
 from linviz.files.experiments.document import Document
 from linviz.files.experiments.experiment import Experiment
+from linviz.files.experiments.scene import Scene
+from linviz.files.experiments.scene_record import scene_records, scenes_from
 from linviz.files.npy import Npz
 from linviz.files.safety import make_folder, writing
 from linviz.learn.base.arrays import Array
@@ -65,6 +67,7 @@ class DraftFolder:
         """For the roster and for `seen`: what was stored, and in which part."""
         self._results: tuple[bytes, str] = b"", ""
         """The same for the scoreboard's lines, which would make the index five times as long."""
+        self._scenes: tuple[tuple[Scene, ...], str] = (), ""
         self._original: DraftFolder | None = None
 
     def copied_as(self, id: str) -> "DraftFolder":
@@ -98,6 +101,13 @@ class DraftFolder:
                 if key in facts["images"]:
                     self._images[key] = value, facts["images"][key]
             runs = record.numbered(facts["runs"]) if with_runs else {}
+        if with_runs and (part := facts.get("scenes")):
+            try:
+                with open_bundle(self.folder / Path(str(part)).name) as (own, arrays):
+                    experiment.scenes = scenes_from(own, arrays.get_if_present)
+                self._scenes = experiment.scenes, part
+            except LinvizError as error:
+                errors.append(error)
         for number, own in runs.items():
             try:
                 experiment.runs[number] = self._load_run(number, own)
@@ -109,6 +119,7 @@ class DraftFolder:
     def save(self, document: Document, experiment: Experiment, report: Report = silent) -> None:
         if self._index and not self.written:  # Somebody has deleted the folder.
             self._index, self._runs, self._images, self._results = b"", {}, {}, (b"", "")
+            self._scenes = (), ""
         make_folder(self.folder)
         self._share_runs()
         for key, (value, arrays) in _image_parts(experiment).items():
@@ -127,7 +138,7 @@ class DraftFolder:
         results = self._save_results({"results": facts["scoreboard"]["results"]})
         facts["scoreboard"]["results"] = []
         facts |= {"document": document.facts(), "images": images, "results": results, "runs": runs}
-        index = to_json(facts)
+        index = to_json(facts | {"scenes": self._save_scenes(experiment.scenes)})
         if index != self._index:
             with writing(self.folder / INDEX) as file:
                 file.write(index)
@@ -149,8 +160,14 @@ class DraftFolder:
             self._results = text, self._write("results", results, {})
         return self._results[1]
 
+    def _save_scenes(self, scenes: tuple[Scene, ...]) -> str:
+        if scenes != self._scenes[0]:
+            facts, arrays = scene_records(scenes)
+            self._scenes = scenes, self._write("scenes", {"scenes": facts}, arrays)
+        return self._scenes[1]
+
     def _delete_unnamed_parts(self) -> None:
-        named = {part for _, part in (*self._images.values(), self._results)}
+        named = {part for _, part in (*self._images.values(), self._results, self._scenes)}
         named.update(*(own.parts for own in self._runs.values()))
         for path in self.folder.glob("*.npz"):
             if path.name not in named:

@@ -1,10 +1,11 @@
-"""An experiment: all the work on one data set. It refers to the images and does not hold them."""
+"""An experiment: all the work on one data set. As a rule it only refers to the images."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from linviz.files.encodings import encode_cached
+from linviz.files.experiments.scene import Scene, images_views
 from linviz.files.library import Location
 from linviz.learn.base.arrays import Array, Shape
 from linviz.learn.base.work import Report
@@ -17,6 +18,7 @@ from linviz.learn.evaluate.scoreboard import Scoreboard
 from linviz.learn.features.base import Representation
 from linviz.learn.runs.run import Run
 from linviz.learn.runs.settings import Settings
+
 
 SUFFIX = ".linviz"
 MAX_RUNS = 100
@@ -65,11 +67,16 @@ class Experiment:
     scoreboard: Scoreboard = field(default_factory=Scoreboard)
     seen: Array | None = None
     """Marks each image that has been shown or trained on. None if that was not recorded."""
+    scenes: tuple[Scene, ...] = ()
+    is_lesson: bool = False
+    """Whether it was shared with students, and so opens at its first scene."""
+    included: Dataset | None = None
+    """The images, if they are to be saved in the file."""
 
     @property
     def used_splits(self) -> list[SplitSettings]:
-        """The splits on which something has been trained or scored."""
-        used = [run.split for run in self.runs.values()]
+        """The splits on which something has been trained, scored or shown in a scene."""
+        used = [each.split for each in (*self.runs.values(), *images_views(self.scenes))]
         return list(dict.fromkeys(used + [result.split for result in self.scoreboard.results]))
 
     def seen_in(self, roster: Roster) -> Array:

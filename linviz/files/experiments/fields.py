@@ -9,6 +9,7 @@ import numpy as np
 from linviz.files.safety import BadFileError
 from linviz.learn.base.arrays import Array, Shape
 from linviz.learn.base.errors import require_flag, require_number
+from linviz.learn.data.picture_scale import Depth, Scale
 
 Arrays = Callable[[str], Array | None]
 """Gives a stored array by its name, or None if there is none."""
@@ -56,6 +57,12 @@ def image_shape(facts: dict[str, Any]) -> Shape:
     if channels not in (1, 3):
         raise BadFileError(f"its images claim {channels} channels")
     return height, width, channels
+
+
+def scale(facts: dict[str, Any] | None) -> Scale | None:
+    if facts is None:
+        return None
+    return Scale(Depth(whole(facts, "depth", 0, max(Depth))), whole(facts, "white", 1, 65_535))
 
 
 def array(arrays: Arrays, name: str, shape: tuple[int, ...] | None, dtype: type) -> Array:

@@ -1,10 +1,12 @@
 """Bringing an experiment up to date with its data set as it is now."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from linviz.files.experiments.experiment import DataCard, Experiment
+from linviz.files.experiments.scene import ImagesView
 from linviz.learn.base.arrays import Ints
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.carry_over import carry_split, class_names_now, with_class_order
@@ -83,7 +85,26 @@ def follow(experiment: Experiment, dataset: Dataset, card: DataCard) -> Followed
         selected=int(places[0]) if len(places) else None,
         seen=seen,
     )
+    if not same_images:
+        updated.scenes = tuple(
+            scene.with_images(lambda view: _carry_view(view, old, found, moved))
+            for scene in experiment.scenes
+        )
     return Followed(updated, dataset, changes)
+
+
+def _carry_view(
+    view: ImagesView, old: Roster, found: Ints, moved: dict[SplitSettings, SplitSettings]
+) -> ImagesView:
+    """A scene goes on showing the same images, in their new places."""
+    places = dict(zip(found.tolist(), range(len(found)), strict=True))
+    split, picked, selected = view.split, view.browser.picked, view.query.selected
+    with suppress(LinvizError):
+        split = moved.get(old.split(split).settings, split)
+    if picked is not None:
+        picked = np.array([places[at] for at in picked.tolist() if at in places], np.intp)
+    query = replace(view.query, selected=None if selected is None else places.get(selected))
+    return replace(view, split=split, query=query, browser=replace(view.browser, picked=picked))
 
 
 def _form(card: DataCard) -> object:

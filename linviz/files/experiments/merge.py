@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from linviz.files.experiments.experiment import Experiment
+from linviz.files.experiments.scene import MAX_SCENES, ImagesView, images_views
 from linviz.learn.runs.run import Run
 
 
@@ -24,15 +25,21 @@ class Fork:
     looks: int
     source: str = ""
     """The id of the document that was copied."""
+    scenes: tuple[str, ...] = ()
+    """The ids of its scenes."""
 
     @classmethod
     def of(cls, parent: str, source: str, experiment: Experiment) -> "Fork":
         names = {_signature(run): run.name for run in experiment.runs.values()}
-        return cls(parent, names, experiment.scoreboard.looks, source)
+        scenes = tuple(scene.id for scene in experiment.scenes)
+        return cls(parent, names, experiment.scoreboard.looks, source, scenes)
 
 
 def merge(ours: Experiment, theirs: Experiment, fork: Fork) -> Experiment:
-    """Our settings, with the runs, results and looks of both. Both must follow the same data."""
+    """Our settings, with the runs, scenes, results and looks of both. Both follow the same data."""
+    known = {*fork.scenes, *(scene.id for scene in ours.scenes)}
+    added = [scene for scene in theirs.scenes if scene.id not in known]
+    needed = {number for view in images_views(added) for number in view.runs}
     runs, results = dict(ours.runs), list(ours.scoreboard.results)
     numbers = {_signature(run): number for number, run in runs.items()}
     renumbered: dict[int | None, int | None] = {None: None}
@@ -42,7 +49,7 @@ def merge(ours: Experiment, theirs: Experiment, fork: Fork) -> Experiment:
             own = renumbered[number] = numbers[signature]
             if runs[own].name == fork.runs.get(signature):
                 runs[own] = replace(runs[own], name=run.name)
-        elif signature not in fork.runs:  # Otherwise we have deleted it.
+        elif signature not in fork.runs or number in needed:  # Otherwise we have deleted it.
             own = renumbered[number] = max(runs, default=0) + 1
             taken = any(other.name == run.name for other in runs.values())
             runs[own] = replace(run, name=f"{run.name} ({own})" if taken else run.name)
@@ -66,4 +73,10 @@ def merge(ours: Experiment, theirs: Experiment, fork: Fork) -> Experiment:
     assert ours.seen is not None and theirs.seen is not None
     current = ours.current_run or renumbered.get(theirs.current_run)
     seen = ours.seen | theirs.seen
-    return replace(ours, runs=runs, current_run=current, scoreboard=board, seen=seen)
+
+    def renumber(view: ImagesView) -> ImagesView:
+        compared = tuple(filter(None, map(renumbered.get, view.compared)))
+        return replace(view, run=renumbered.get(view.run), compared=compared)
+
+    scenes = (*ours.scenes, *(scene.with_images(renumber) for scene in added))[:MAX_SCENES]
+    return replace(ours, runs=runs, current_run=current, scoreboard=board, seen=seen, scenes=scenes)

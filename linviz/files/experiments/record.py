@@ -1,4 +1,4 @@
-"""An experiment without its runs, as JSON facts and named arrays."""
+"""An experiment without its runs and scenes, as JSON facts and named arrays."""
 
 from dataclasses import asdict
 
@@ -98,7 +98,7 @@ def current_version(facts: Facts) -> Facts:
 
 
 def experiment_from(facts: Facts, arrays: Arrays) -> Experiment:
-    """The caller adds the runs, and then calls `made_consistent`."""
+    """The caller adds the runs and the scenes, and then calls `made_consistent`."""
     card = data_card(facts["data"], arrays)
     require_choice("The features", facts["features"], REPRESENTATIONS)
     check_knn([facts["knn"]["k"]], facts["knn"]["metric"])
@@ -149,16 +149,9 @@ def data_card(facts: Facts, arrays: Arrays = lambda name: None) -> DataCard:
         classes,
         fields.image_shape(facts),
         _roster(facts, arrays, len(classes)),
-        _scale(facts.get("scale")),
+        fields.scale(facts.get("scale")),
         fields.flag({"has_originals": False} | facts, "has_originals"),
     )
-
-
-def _scale(facts: Facts | None) -> Scale | None:
-    if facts is None:
-        return None
-    depth = Depth(fields.whole(facts, "depth", 0, max(Depth)))
-    return Scale(depth, fields.whole(facts, "white", 1, 65_535))
 
 
 def _reading(facts: Facts | None) -> Reading:

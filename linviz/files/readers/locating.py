@@ -122,8 +122,7 @@ def _locate_file(path: Path, choices: Reading, report: Report) -> tuple[FileList
         if class_maps.is_emnist(entry):  # Its class names lie beside it.
             alone = replace(alone, entries=list_folder(path.parent, report, False).entries)
         return alone, (table.READER, [entry])
-    if entry.name.endswith(".linviz"):
-        raise BadFileError("it is an experiment, not a data set. Open it in the window")
+
     if advice := _TO_CONVERT.get(path.suffix.lower()):
         raise BadFileError(f"it is {advice}")
     raise BadFileError(f"it is not a kind of file that holds a data set. {_KNOWN_FORMATS}")

@@ -261,6 +261,8 @@ class Documents(QObject):
         unsaved = again and self.autosave.behind
         if again and self.autosave.has_draft:
             work = replace(work, folder=self.autosave.folder)
+        # Once its data has been located or downloaded, a lesson goes on where it was.
+        position = self._session.scenes.position if again and not work.is_lesson else None
         self._session.restore(work.experiment, work.problem)
         modified = work.document.modified or bool(work.changes)
         self.document = replace(work.document, modified=modified)
@@ -275,6 +277,8 @@ class Documents(QObject):
             self.autosave.note_edit()
         self._remember()
         self.opened.emit()
+        if work.is_lesson or position is not None:
+            self._session.scenes.show(position or 0)
         self._tidying.start(lambda _: tidy(self.drafts), cancel=False)
 
     @Slot()

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from linviz.files.experiments.archive import load_experiment, revision_at, revision_of
+from linviz.files.experiments.archive import is_lesson, load_experiment, revision_at, revision_of
 from linviz.files.experiments.document import Document
 from linviz.files.experiments.drafts import Drafts, DraftSummary, version_1_id_of_file
 from linviz.files.experiments.experiment import (
@@ -65,6 +65,9 @@ class Finder:
 
     def for_file(self, path: Path) -> Work:
         """The file's experiment, with any changes that were not saved to it."""
+        return replace(self._for_file(path), is_lesson=is_lesson(path))
+
+    def _for_file(self, path: Path) -> Work:
         revision, current = revision_of(path), self._current
 
         def continues(document: Document) -> bool:
@@ -118,12 +121,25 @@ class Finder:
             if instead and location.is_path and not os.path.exists(location.where):
                 where = load_experiment(instead).data.location.where
                 location = replace(location, where=where) if os.path.exists(where) else location
+            if location.needs_download and (own := self._copy_in_a_folder(work, location)):
+                return own
             if location.needs_download:
                 name = work.experiment.data.name
                 raise LinvizError(f"{name} has not been downloaded on this computer.")
             return self.at(work, location)
         except LinvizError as error:
             return replace(work, missing=str(error), warnings=self._warnings)
+
+    def _copy_in_a_folder(self, work: Work, location: Location) -> Work | None:
+        """A standard set need not be downloaded if earlier work has had it in a folder."""
+        cards = [summary.data for summary in self._summaries if summary.data]
+        cards += [self._current.experiment.data] if self._current else []
+        for card in cards:
+            same = _identical(card, work.experiment.data) and card.location.side == location.side
+            if same and os.path.isabs(card.location.where):
+                with suppress(LinvizError):
+                    return self.at(work, card.location)
+        return None
 
     def at(self, work: Work, location: Location) -> Work:
         dataset, card = read_for(location, self._report)
@@ -228,4 +244,4 @@ def _identical(one: DataCard, other: DataCard) -> bool:
 
 
 def _is_unused(experiment: Experiment) -> bool:
-    return not (experiment.used_splits or experiment.scoreboard.looks)
+    return not (experiment.used_splits or experiment.scoreboard.looks or experiment.scenes)

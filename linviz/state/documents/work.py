@@ -23,6 +23,8 @@ class Work:
     copied_from: str = ""
     """The id of the draft of which it is a copy."""
     is_new: bool = False
+    is_lesson: bool = False
+    """Whether it has just been opened from a file that was shared with students."""
     data: tuple[Dataset, DataCard] | None = None
     """The data set as it was read."""
     problem: Problem | None = None
