@@ -12,10 +12,8 @@ _STANDARD = {
     "fashion-mnist": ((28, 28, 1), 10, 60_000, 72.94035),
 }
 _TEST_IMAGES = 10_000
-
-
-def could_be(name: str, shape: tuple[int, ...], classes: int) -> bool:
-    return _STANDARD[name][:2] == (shape, classes)
+CIFAR10_FINGERPRINT = "6a638c1c8430d96a00afb7b2aa54500fdad13e179273d6acd50d5d1c6eea271d"
+"""That of its images in their official order."""
 
 
 def standard_name(dataset: Dataset) -> str | None:

@@ -32,6 +32,9 @@ class SceneProblems(QObject):
         data, key = self._data, (view.split, view.features)
         return data.problem if key == (data.split, data.features) else self._kept.get(key)
 
+    def keep(self, view: ImagesView, problem: Problem) -> None:
+        self._kept[view.split, view.features] = problem
+
     def prepare(self, experiment: Experiment) -> None:
         """Keeps the problem in use if a scene needs it, and makes the others in the background."""
         data, problem = self._data, self._data.problem

@@ -37,7 +37,7 @@ class Scenes(QObject):
         """That of the scene whose words are on screen."""
         self.revealed = False
         self.applying = False
-        self._problems = SceneProblems(self, session.data)
+        self.problems = SceneProblems(self, session.data)
 
     @property
     def current(self) -> Scene | None:
@@ -136,7 +136,7 @@ class Scenes(QObject):
 
     def _prepare_problems(self) -> None:
         if experiment := self._session.experiment():
-            self._problems.prepare(experiment)
+            self.problems.prepare(experiment)
 
     def _apply(self, view: View) -> None:
         session, images = self._session, view.images
@@ -161,7 +161,7 @@ class Scenes(QObject):
 
         self.applying = True
         try:
-            ready = self._problems.of(images)
+            ready = self.problems.of(images)
             session.requests.switch(images.split, images.features, ready, finish)
         except LinvizError as error:  # The set has lost too many images for the scene's split.
             session.failed.emit(error)

@@ -1,109 +1,135 @@
-"""The guided tour's steps: what each sets up, and its words with freshly computed figures."""
+"""The guided tour: a lesson whose scenes are built in, and whose answers are computed afresh."""
 
 import tomllib
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Slot
 
+from linviz.files.experiments.drafts import Drafts
 from linviz.files.experiments.experiment import DataCard, Experiment, problem_for
+from linviz.files.experiments.scene import Scene, Screen, View, Words
 from linviz.files.library import Location, open_dataset
 from linviz.files.places import resource
 from linviz.files.remote.catalogue import BUNDLED
-from linviz.learn.data.problem import Problem
-from linviz.learn.runs.settings import Settings
+from linviz.files.remote.recognition import CIFAR10_FINGERPRINT, standard_name
+from linviz.learn.evaluate.published import is_cifar10
+from linviz.learn.base.errors import LinvizError
+from linviz.learn.base.work import Report
+from linviz.learn.data.dataset import Dataset
+from linviz.learn.evaluate.scoreboard import Scoreboard
+from linviz.state.data import DataState
 from linviz.state.jobs import Job, JobSlot
-from linviz.state.lessons.figures import FIGURES, example_image
+from linviz.state.lessons.classroom import Classroom, Exercise, Solution
+from linviz.state.lessons.exercises import EXERCISES
 from linviz.state.session import Session
-from linviz.state.trainer import FULL_SPEED
+
+_PENDING = "Computing…"
 
 
-@dataclass(frozen=True)
-class Step:
-    """As resources/tour.toml describes it."""
-
-    name: str
-    title: str
-    workspace: str
-    control: str
-    text: str
-    predict: str
-    attempt: str
-    answer: str
-    page: str = ""
-    trained: bool = False
-    preset: int | None = None
-    plane: dict[str, Any] = field(default_factory=dict)
-
-
-def read_steps() -> list[Step]:
+def read_steps(images: str) -> list[dict[str, str]]:
+    """The steps of resources/tour.toml, in their words for these images."""
     document = tomllib.loads(resource("tour.toml").read_text(encoding="utf-8"))
-    return [Step(**step) for step in document["step"]]
+    return [step | step.get(images, {}) for step in document["step"]]
 
 
 class Tour(QObject):
-    moved = Signal()
-    changed = Signal()
-
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, own: DataState, drafts: Drafts) -> None:
+        """`own` is the user's data. If that is CIFAR-10, it is not read a second time."""
         super().__init__(session)
-        self._session = session
-        self.steps, self.position, self.revealed = read_steps(), 0, False
-        self._start: tuple[Experiment, Problem] | None = None
-        self._figures: dict[str, object] | None = None
-        self._computing = JobSlot(self)
-        self._computing.failed.connect(session.failed)
-        self.go(0)
+        self._session, self._scenes = session, session.scenes
+        self._steps: list[dict[str, str]] = []
+        self._exercises: list[Exercise] = []
+        self._solutions: dict[View, Solution] = {}
+        self._solving: int | None = None
+        self._job = JobSlot(self)
+        self._job.failed.connect(session.failed)
+        self._scenes.about_to_show.connect(self._clear_away)
+        self._scenes.changed.connect(self._solve)
+        card, dataset = own.card, own.problem.dataset if own.problem else None
+        self._scenes.restore((Scene(Words("Opening the images…"), View(Screen())),))
+        self._scenes.show(0)
 
-    @property
-    def step(self) -> Step:
-        return self.steps[self.position]
+        def work(job: Job) -> tuple[Experiment, Classroom, list[Exercise]]:
+            found = _cifar10(card, dataset, drafts, job.report)
+            images, place = found or (open_dataset(Location(BUNDLED)), Location(BUNDLED))
+            experiment = Experiment(DataCard.of(images, place))
+            room = Classroom(problem_for(images, experiment, job.report), found is not None)
+            return experiment, room, [EXERCISES[s["name"]](room) for s in read_steps(room.name)]
 
-    @property
-    def text(self) -> str:
-        return self.step.text
+        self._job.start(work, lambda made: self._begin(*made))
 
-    @property
-    def task(self) -> str:
-        """The question, until the answer is asked for."""
-        if not self.revealed:
-            return f"Predict: {self.step.predict}  Then try: {self.step.attempt}"
-        return "Computing…" if self._figures is None else self.step.answer.format(**self._figures)
+    def _begin(self, experiment: Experiment, room: Classroom, exercises: list[Exercise]) -> None:
+        self._steps, self._exercises = read_steps(room.name), exercises
+        experiment.scenes = tuple(map(_scene, self._steps, exercises))
+        experiment.selected = room.image
+        self._session.restore(experiment, room.problem)
+        self._scenes.show(0)
 
-    def reveal(self) -> None:
-        self.revealed = True
-        self.changed.emit()
-
-    def go(self, position: int) -> None:
-        self.position, self.revealed, self._figures = position, False, None
-        self._computing.cancel()
-        if self._start is None:
-            self._computing.start(_open_bundled, self._set_up)
+    @Slot()
+    def _solve(self) -> None:
+        """The answer is computed while the learner thinks."""
+        position, scene = self._scenes.position, self._scenes.current
+        if position is None or position == self._solving or not self._exercises:
+            return
+        self._solving, solve = position, self._exercises[position].solve
+        if scene and solve and scene.answer_view is None:
+            self._job.start(lambda job: solve(job.report), partial(self._complete, position))
         else:
-            self._set_up(self._start)
-        self.changed.emit()
+            self._job.cancel()
 
-    def _set_up(self, start: tuple[Experiment, Problem]) -> None:
-        """Every step begins from the same state, whatever was tried in the one before."""
-        self._start, session, step = start, self._session, self.step
-        session.data.loading.cancel()
-        session.restore(*start)
-        if step.trained:
-            session.training.train_now(Settings(), FULL_SPEED)
-        session.explain.use_preset(step.preset)
-        session.plane.change(**step.plane)
-        session.plane.reset()
-        self._computing.start(lambda job: FIGURES[step.name](start[1], job.report), self._receive)
-        self.moved.emit()
+    def _complete(self, position: int, solution: Solution) -> None:
+        view, asked = solution.view, self._scenes.all[position].view.screen
+        view = replace(view, screen=replace(view.screen, workspace=asked.workspace, page=asked.page))
+        self._solutions[view] = solution
+        if view.images and solution.problem:
+            self._scenes.problems.keep(view.images, solution.problem)
+        figures = self._exercises[position].figures | solution.figures
+        self._scenes.complete(position, self._steps[position]["answer"].format(**figures), view)
 
-    def _receive(self, figures: dict[str, object]) -> None:
-        self._figures = figures
-        self.changed.emit()
+    @Slot(object)
+    def _clear_away(self, view: View) -> None:
+        """Each view begins with its own runs alone, whatever was tried before."""
+        session, solution = self._session, self._solutions.get(view)
+        runs = dict(enumerate(solution.runs, 1)) if solution else {}
+        session.training.stop()
+        board = solution.scoreboard if solution else Scoreboard()
+        session.scoreboard.restore(board, session.scoreboard.seen)
+        session.training.restore(session.training.settings, runs, None)
 
 
-def _open_bundled(job: Job) -> tuple[Experiment, Problem]:
-    dataset = open_dataset(Location(BUNDLED), job.report)
-    experiment = Experiment(DataCard.of(dataset, Location(BUNDLED)))
-    problem = problem_for(dataset, experiment, job.report)
-    experiment.selected = example_image(problem)
-    return experiment, problem
+def _scene(step: dict[str, str], exercise: Exercise) -> Scene:
+    text, question = step["text"], ""
+    if exercise.solve:
+        question = f"Predict: {step['predict']}  Then try: {step['attempt']}"
+    texts = (own.format(**exercise.figures) for own in (text, question))
+    screen = replace(
+        exercise.view.screen,
+        workspace=step["workspace"],
+        page=step.get("page", ""),
+        pointer=step.get("control", ""),
+    )
+    words = Words(step["title"], *texts, _PENDING * bool(question))  # type: ignore[call-arg]
+    return Scene(words, replace(exercise.view, screen=screen))
+
+
+def _cifar10(
+    card: DataCard | None, dataset: Dataset | None, drafts: Drafts, report: Report
+) -> tuple[Dataset, Location] | None:
+    """The user's open data, their download, or a folder that they have worked on."""
+    if card and dataset and _is_whole_cifar10(dataset):
+        return dataset, card.location
+    known = (summary.data for summary in drafts.summaries() if summary.data)
+    folders = (own.location for own in known if own.fingerprint == CIFAR10_FINGERPRINT)
+    for place in (Location("cifar10"), *folders):
+        with suppress(LinvizError):
+            if not place.needs_download:
+                found = open_dataset(place, report)
+                if _is_whole_cifar10(found):
+                    return found, place
+    return None
+
+
+def _is_whole_cifar10(dataset: Dataset) -> bool:
+    return is_cifar10(dataset) and standard_name(dataset) == "cifar10"

@@ -48,7 +48,7 @@ def put_back(session: Session, view: ImagesView) -> None:
     training.show_step(view.settings, view.run, view.step)
     if view.compared:
         training.leave_out(training.runs.keys() - view.compared)
-    session.new_pictures.close()
+    session.new_pictures.show(False)
     session.query.show_view(view.query)
     session.browser.show_listing(view.browser)
     session.explain.show_view(view.explain)

@@ -12,6 +12,7 @@ from linviz.ui.app import dialogs
 from linviz.ui.app.appearance import Appearance
 from linviz.ui.app.benches import Benches
 from linviz.ui.app.exporting import DATA_EXPORTS, Exporter
+from linviz.ui.app.lessons.commands import SceneCommands
 from linviz.ui.app.opening import Opener
 from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.widgets import theme
@@ -129,6 +130,30 @@ def fill_train_menu(menu: QMenu, benches: Benches) -> None:
     _add(menu, "&Train or Pause", lambda: benches.current.toolbar.train.click(), "Ctrl+T")
     _add(menu, "&Step", lambda: benches.current.toolbar.step.click(), "Ctrl+.")
     _add(menu, "&Reset", lambda: benches.current.toolbar.reset.click(), "Ctrl+R")
+
+
+def fill_scenes_menu(menu: QMenu, benches: Benches, commands: SceneCommands) -> None:
+    add = _add(menu, "&Add Scene…", commands.add, "Ctrl+D")
+    _add(menu, "&List of Scenes", commands.show_list, "Ctrl+L")
+    menu.addSeparator()
+    _add(menu, "&Present", commands.present, "F5", "Shift+F5")
+    in_a_scene = (
+        _add(menu, "&Next Scene", lambda: benches.current.session.scenes.go(1), "PgDown"),
+        _add(menu, "Pre&vious Scene", lambda: benches.current.session.scenes.go(-1), "PgUp"),
+        _add(menu, "Show the Ans&wer", lambda: benches.current.session.scenes.reveal()),
+    )
+    menu.addSeparator()
+    share = _add(menu, "&Share with Students…", commands.share)
+
+    def enable() -> None:
+        """Outside a scene, Page Up and Page Down are left to the panes."""
+        for action in in_a_scene:
+            action.setEnabled(benches.current.session.scenes.current is not None)
+        for action in (add, share):
+            action.setEnabled(benches.tour is None)
+
+    benches.scene_changed.connect(enable)
+    enable()
 
 
 def fill_help_menu(menu: QMenu, benches: Benches) -> None:

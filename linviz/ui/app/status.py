@@ -25,6 +25,7 @@ class StatusLine(QWidget):
         self.setLayout(layout)
         session.told.connect(self._tell)
         session.run_edits.made.connect(self._point_to_undo)
+        session.scenes.made.connect(self._point_to_undo)
         self._told.timeout.connect(self._refresh)
         training, data = session.training, session.data
         for signal in (training.model_changed, data.changed, session.scoreboard.changed):

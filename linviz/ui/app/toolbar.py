@@ -47,6 +47,7 @@ class Toolbar(QFrame):
         self.features = Choice("Features", tip, session.requests.change_features, 136)
         self.features.setObjectName("tour:features")
         self.tabs = Segments(WORKSPACES, show_workspace, "tab")
+        self.tabs.setObjectName("tour:workspaces")
         tip = "How fast a run plays. At the right end it is not held back at all."
         self.speed = Slider("Speed", tip, 0, FULL_SPEED, session.training.set_speed, 100)
         self.train = button("Train", "Start training, pause it, or go on.", self.toggle, "primary")

@@ -1,4 +1,4 @@
-"""Undo and Redo for edits to the runs."""
+"""Undo and Redo for edits to the runs and the scenes."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -29,6 +29,7 @@ class _Command(QUndoCommand):
 def undo_stack(parent: QObject, session: Session) -> QUndoStack:
     stack = QUndoStack(parent)
     stack.setUndoLimit(_DEPTH)
-    session.run_edits.made.connect(lambda edit: stack.push(_Command(edit)))
+    for editor in (session.run_edits, session.scenes):
+        editor.made.connect(lambda edit: stack.push(_Command(edit)))
     session.data.closed.connect(stack.clear)
     return stack

@@ -14,6 +14,7 @@ from linviz.ui.app.benches import Benches
 from linviz.ui.app.choosing_code import choose_for_review
 from linviz.ui.app.dialogs import FilePicker
 from linviz.ui.app.exporting import Exporter
+from linviz.ui.app.lessons.commands import SceneCommands
 from linviz.ui.app.opening import Opener
 from linviz.ui.app.pretrained_dialog import PretrainedDialog
 from linviz.ui.app.welcome import Welcome
@@ -34,10 +35,11 @@ class Window(QMainWindow):
         self.documents.open(place) if place else self.documents.resume()
         self.appearance = Appearance(self, preferences)
         self.own = Workbench(self.session, preferences.get("panes", {}))
-        self.benches = Benches(self.own)
+        self.benches = Benches(self.own, drafts)
         self.picker = FilePicker(self, preferences)
         self.exporter = Exporter(self.picker)
         self.opener = Opener(self, self.session, self.documents, self.picker, self.own.notices)
+        self.lessons = SceneCommands(self, self.benches, self.documents, self.picker)
         self.setCentralWidget(self.benches)
         self.setWindowIcon(theme.icon("linviz"))
         self.setAcceptDrops(True)
@@ -46,7 +48,7 @@ class Window(QMainWindow):
         self.benches.export_wanted.connect(self.exporter.offer)
         self.benches.file_wanted.connect(self._choose_for_review)
         self.benches.wait_ahead.connect(self._ask_before_encoding)
-        self.benches.tour_started.connect(self._dismiss_welcome)
+
         self.benches.layout_reset.connect(self._reset_size)
         self.own.toolbar.data_wanted.connect(self.opener.pick)
         self.own.new_pictures.table_wanted.connect(self.opener.classifying.export_table)
@@ -63,6 +65,7 @@ class Window(QMainWindow):
             self.benches.start_tour,
             self.opener.pick,
         )
+        self.benches.tour_started.connect(self.welcome.dismiss)
         self.appearance.apply()
         stored = preferences.get("geometry", "").encode(errors="replace")
         if not self.restoreGeometry(QByteArray.fromBase64(stored)):
@@ -84,6 +87,7 @@ class Window(QMainWindow):
         menus.fill_edit_menu(add("&Edit"), benches, self.opener, self.exporter)
         menus.fill_view_menu(add("&View"), benches, self.appearance)
         menus.fill_train_menu(add("&Train"), benches)
+        menus.fill_scenes_menu(add("&Scenes"), benches, self.lessons)
         menus.fill_help_menu(add("&Help"), benches)
 
     def _choose_for_review(self, kind: str) -> None:
@@ -111,11 +115,11 @@ class Window(QMainWindow):
             f"{name.replace('[*]', '[*][*]')}{edited} — linviz" if name else "linviz"
         )
 
-    def _dismiss_welcome(self) -> None:
-        self.welcome.dismiss()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        if event.key() == Qt.Key.Key_Escape and self.lessons.presenting.active:
+            self.lessons.presenting.stop()
+        elif event.key() == Qt.Key.Key_Escape:
             self.bench.restore()
         else:
             super().keyPressEvent(event)
@@ -129,6 +133,7 @@ class Window(QMainWindow):
         self.opener.take(event.mimeData(), self.bench.session)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.lessons.presenting.stop()
         self.benches.end_tour()
         if not self.documents.secure() and not self._must_close:
             event.ignore()

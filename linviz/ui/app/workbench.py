@@ -9,7 +9,7 @@ from linviz.learn.runs.run import Run
 from linviz.state.session import Session
 from linviz.ui.app.notices import Notices, Offer
 from linviz.ui.app.status import StatusLine
-from linviz.ui.app.toolbar import Toolbar
+from linviz.ui.app.toolbar import WORKSPACES, Toolbar
 from linviz.ui.app.undo import undo_stack
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.layouts import Splitter, column, scrolling, tab_stops
@@ -76,14 +76,17 @@ class Workbench(QWidget):
         self._connect_panes(self)
         self.show_workspace("explore")
 
-    def show_workspace(self, name: str) -> None:
+    def prepare_workspace(self, name: str) -> None:
         """A workspace is built when it is first wanted, which keeps the start quick."""
-        self.restore()
-        if name not in self._workspaces:
+        if name in WORKSPACES and name not in self._workspaces:
             built = self._workspaces[name] = scrolling(_build(name, self.session))
             self._stack.addWidget(built)
             self._connect_panes(built)
             self.order_tabs()
+
+    def show_workspace(self, name: str) -> None:
+        self.restore()
+        self.prepare_workspace(name)
         if name != "plane":
             self.session.plane.set_running(False)
         self.workspace = name
@@ -150,6 +153,12 @@ class Workbench(QWidget):
         return self._shares | {
             split.objectName(): split.shares for split in self.findChildren(Splitter)
         }
+
+    def use_shares(self, shares: dict[str, list[int]]) -> None:
+        for split in self.findChildren(Splitter):
+            if split.objectName() in shares:
+                split.use(shares[split.objectName()])
+        self._keep_browser_width()
 
     def reset_layout(self) -> None:
         self.restore()

@@ -15,11 +15,13 @@ class Pages(QWidget):
         super().__init__()
         self.setProperty("folds", True)  # Its page buttons hide when a pane is enlarged.
         self._names = list(titles)
+        self.page = self._names[0]
         self.tabs, self._stack = Segments(titles, self.show_page), QStackedWidget()
         for page in pages:
             self._stack.addWidget(scrolling(page))
         self.setLayout(column(self.tabs, (self._stack, 1)))
 
     def show_page(self, name: str) -> None:
+        self.page = name
         self.tabs.show_value(name)
         self._stack.setCurrentIndex(self._names.index(name))

@@ -1,0 +1,1 @@
+"""Scenes on screen: their card, their list, presenting and sharing them."""

@@ -1,0 +1,74 @@
+"""The card above the panes, with the words of the scene in view. It also arranges the panes."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from linviz.files.experiments.scene import Screen
+from linviz.ui.app.lessons.ring import Ring
+from linviz.ui.app.lessons.screen import arrange
+from linviz.ui.app.workbench import Workbench
+from linviz.ui.widgets.controls import button, label, set_role
+from linviz.ui.widgets.layouts import column, row
+
+
+class SceneCard(QFrame):
+    leaving = Signal()
+
+    def __init__(self, bench: Workbench, leave: str) -> None:
+        """`leave` is the title of the button that ends the lesson."""
+        super().__init__()
+        self._bench, self._scenes = bench, bench.session.scenes
+        scenes = self._scenes
+        self.heading, self.caption = label(role="title", wrap=True), label(wrap=True)
+        self.task = label(role="strong", wrap=True)
+        self.reveal = button("Show the answer", "Think first.", scenes.reveal)
+        self.back = button("Back", "The scene before (Page Up).", lambda: scenes.go(-1))
+        self.next = button("Next", "The next scene (Page Down).", self._advance, "primary")
+        self.leave = button(leave, "Put these words away.", self.leaving.emit)
+        top = row((self.heading, 1), self.reveal, self.back, self.next, self.leave, gap=8)
+        set_role(self, "notice").setLayout(inside := column(top, self.caption, self.task, gap=3))
+        inside.setContentsMargins(11, 6, 8, 7)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.ring = Ring(bench)
+        bench.body.insertWidget(0, self)
+        bench.order_tabs()
+        scenes.changed.connect(self._show_words)
+        scenes.screen_wanted.connect(self._arrange)
+        self._show_words()
+
+    def use_large_text(self, large: bool) -> None:
+        """For the back row of a hall."""
+        for words, role in ((self.heading, "title"), (self.caption, ""), (self.task, "strong")):
+            set_role(words, f"large {role}".strip() if large else role)
+
+    def _advance(self) -> None:
+        self.leaving.emit() if self._is_last else self._scenes.go(1)
+
+    @property
+    def _is_last(self) -> bool:
+        return self._scenes.position == len(self._scenes.all) - 1
+
+    def _arrange(self, screen: Screen) -> None:
+        arrange(self._bench, screen)
+        self.ring.point_at(self._bench.findChild(QWidget, f"tour:{screen.pointer}"))
+
+    def _show_words(self) -> None:
+        scenes, scene = self._scenes, self._scenes.current
+        self.setVisible(scene is not None)
+        if scene is None or scenes.position is None:
+            self.ring.point_at(None)
+            return
+        words = scene.words
+        self.heading.setText(f"{scenes.position + 1} of {len(scenes.all)}: {words.title}")
+        task = words.answer if scenes.revealed and words.answer else words.question
+        for line, text in ((self.caption, words.caption), (self.task, task)):
+            line.setText(text)
+            line.setVisible(bool(text))
+        askable = scene.has_answer and not scenes.revealed
+        if not askable and self.reveal.hasFocus():
+            self.next.setFocus()
+        self.reveal.setVisible(scene.has_answer)
+        self.reveal.setEnabled(askable)
+        self.back.setEnabled(scenes.position > 0)
+        self.next.setText("Finish" if self._is_last else "Next")
+        self.next.setAccessibleName(self.next.text())
