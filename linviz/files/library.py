@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from linviz.files import cache
-
 from linviz.files.experiments.included import read_included
 from linviz.files.originals import OriginalFiles
 from linviz.files.places import resource

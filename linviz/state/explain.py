@@ -63,7 +63,12 @@ class ExplainState(QObject):
 
     def show_view(self, view: ExplainView) -> None:
         self.preset, self.shift, self._dragged = view.preset, view.shift, dict(view.dragged)
-        self.layer, self._unit, self._towards, self.check = view.layer, view.unit, view.towards, None
+        self.layer, self._unit, self._towards, self.check = (
+            view.layer,
+            view.unit,
+            view.towards,
+            None,
+        )
         self._invalidate()
         if view.checked:
             self.check_gradient()

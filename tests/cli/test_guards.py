@@ -8,7 +8,7 @@ import pytest
 
 from linviz import headless
 from linviz.files.experiments.archive import load_experiment
-from tests.files.builders import npz, pictures, put
+from tests.files.builders import FIXTURES, npz, pictures, put
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and signals")
 TRAIN = ("train", "a", "--steps", 3, "--out", "run.linviz")
@@ -56,6 +56,12 @@ def test_info_on_an_experiment_needs_no_data(linviz, data):
     run = {"name": "Softmax, λ 0.5", "steps": 3, "outcome": "finished"}
     assert linviz.json("info", "run.linviz") == {"runs": [run], "scenes": []}
     assert "3  finished    Softmax, λ 0.5" in linviz.text("info", "run.linviz")
+
+
+def test_info_lists_the_scenes(linviz):
+    lesson = FIXTURES / "lesson-v2.linviz"
+    assert linviz.json("info", lesson)["scenes"] == ["Templates", "k", "Sweep", "Plane"]
+    assert "Scene 4: Plane" in linviz.text("info", lesson)
 
 
 def process(*arguments, **streams):

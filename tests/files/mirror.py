@@ -120,8 +120,8 @@ def wait_for_transfers():
 def serving(monkeypatch, tls=None):
     """While this lasts, no set in the catalogue has a real address."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    for name in list(catalogue.REMOTES):
-        monkeypatch.setitem(catalogue.REMOTES, name, catalogue.Remote(name, (), ()))
+    for name, remote in list(catalogue.REMOTES.items()):
+        monkeypatch.setitem(catalogue.REMOTES, name, catalogue.Remote(name, (), remote.files))
     with Mirror(tls) as server:
         monkeypatch.setattr(fetch, "time", server.clock)
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))

@@ -19,7 +19,6 @@ from linviz.learn.features.base import Representation
 from linviz.learn.runs.run import Run
 from linviz.learn.runs.settings import Settings
 
-
 SUFFIX = ".linviz"
 MAX_RUNS = 100
 
@@ -76,7 +75,8 @@ class Experiment:
     @property
     def used_splits(self) -> list[SplitSettings]:
         """The splits on which something has been trained, scored or shown in a scene."""
-        used = [each.split for each in (*self.runs.values(), *images_views(self.scenes))]
+        used = [run.split for run in self.runs.values()]
+        used += [view.split for view in images_views(self.scenes)]
         return list(dict.fromkeys(used + [result.split for result in self.scoreboard.results]))
 
     def seen_in(self, roster: Roster) -> Array:

@@ -14,7 +14,7 @@ from linviz.learn.data.reading import ReadingReport
 
 
 def included_records(dataset: Dataset) -> tuple[Facts, dict[str, Array]]:
-    arrays = {
+    arrays: dict[str, Array] = {
         "included/images": dataset.images,
         "included/labels": dataset.labels.astype(np.int16),
         "included/origin": dataset.origin.astype(np.uint8),

@@ -14,7 +14,6 @@ from linviz.files.safety import BadFileError
 from linviz.learn.base.arrays import Array
 from linviz.learn.base.errors import require_choice
 from linviz.learn.data.carry_over import UNUSED, parts_of, split_of
-from linviz.learn.data.picture_scale import Depth, Scale
 from linviz.learn.data.reading import ROLES, RULES, LabelSource, Reading
 from linviz.learn.data.roster import KeptSplit, Roster
 from linviz.learn.data.split import SplitSettings

@@ -112,7 +112,7 @@ class KSearch:
             in_step = curve.ks == self.curves[0].ks if self.curves else False
             if not (in_step and curve.folds.size and curve.folds.shape[1:] == (len(curve.ks),)):
                 raise LinvizError("A search for k needs one accuracy for each k.")
-            _require_accuracies(curve.folds.flat)
+            _require_accuracies(curve.folds.ravel())
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,7 +44,7 @@ def scenes_from(facts: Facts, arrays: Arrays) -> tuple[Scene, ...]:
 
 
 def _read(kind: Any, value: Any, name: str, arrays: Arrays) -> Any:
-    """The value as that kind. A field that is missing gets its default."""
+    """The value as that kind. A field that is missing gets its default, if it has one."""
     container, inner = get_origin(kind), get_args(kind)
     if container in (Union, UnionType):
         kinds = [own for own in inner if _could_be(own, value)]
@@ -64,6 +64,9 @@ def _read(kind: Any, value: Any, name: str, arrays: Arrays) -> Any:
         if len(each) == len(value):
             return tuple(_read(*pair, name, arrays) for pair in zip(each, value, strict=True))
     elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        for own in dataclasses.fields(kind):
+            if own.name not in value and own.default is own.default_factory is dataclasses.MISSING:
+                raise BadFileError(f"a scene lacks '{own.name}'")
         known = _annotations(kind).items()
         return kind(**{n: _read(own, value[n], n, arrays) for n, own in known if n in value})
     else:

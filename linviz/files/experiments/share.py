@@ -80,7 +80,11 @@ def _card(lesson: Experiment, dataset: Dataset | None, name: str | None) -> Data
     # images are known by their pixels, and each split is written out.
     pixels = lesson.included or replace(dataset, file_hashes=b"", file_names=())
     splits = dict.fromkeys([lesson.split, *lesson.used_splits])
-    kept = tuple(KeptSplit(asked, card.split(dataset, asked)) for asked in splits if _fits(card, dataset, asked))
+    kept = tuple(
+        KeptSplit(asked, card.split(dataset, asked))
+        for asked in splits
+        if _fits(card, dataset, asked)
+    )
     return replace(
         card,
         location=Location(name or "./lesson.linviz"),
@@ -111,4 +115,6 @@ def _thinned(run: Run, steps: set[int | None]) -> Run:
     size = sum(values.nbytes for values in run.history.timeline[-1].model.parameters.values())
     spare = _REWIND_BYTES // size
     between = {frames[len(frames) * n // spare].step for n in range(spare) if frames}
-    return replace(run, history=run.history.only(between | {step for step in steps if step is not None}))
+    return replace(
+        run, history=run.history.only(between | {step for step in steps if step is not None})
+    )

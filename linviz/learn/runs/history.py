@@ -68,3 +68,8 @@ class History:
         points = np.array([(f.step, getattr(f.evaluation, quantity)) for f in self.frames], float)
         steps, values = points.reshape(-1, 2).T
         return steps[np.isfinite(values)], values[np.isfinite(values)]
+
+    def only(self, steps: set[int]) -> "History":
+        """A copy that keeps the weights of these steps and of the last."""
+        last = self.latest and self.latest.step
+        return replace(self, frames=[f for f in self.frames if f.step in steps or f.step == last])

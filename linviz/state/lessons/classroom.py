@@ -1,6 +1,6 @@
 """What the tour's exercises share: the images, an example among them, and the runs so far."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from linviz.learn.evaluate.scoreboard import Scoreboard
 from linviz.learn.runs.run import Run, finished_run
 from linviz.learn.runs.settings import Settings
 
-Figures = dict[str, object]
+Figures = Mapping[str, object]
 """They fill the braces in a step's words."""
 FEW, MANY = 7, 100
 """Two values of k."""

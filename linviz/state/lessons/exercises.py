@@ -55,7 +55,7 @@ def gap(room: Classroom) -> Exercise:
         assert found is not None
         shifted = replace(room.query, changes=Changes(shift=found[0]))
         figures = dict(zip(("shift", "own", "other"), found, strict=True))
-        return Solution({**figures}, room.view(query=shifted))
+        return Solution(figures, room.view(query=shifted))
 
     return Exercise(room.view(), solve)
 
@@ -93,7 +93,7 @@ def templates(room: Classroom) -> Exercise:
         }
         view = room.view(settings=settings, run=1)
         enlarged = replace(view, screen=replace(view.screen, enlarged="Templates"))
-        return Solution({**figures}, enlarged, (run,))
+        return Solution(figures, enlarged, (run,))
 
     return Exercise(room.view(settings=settings), solve, {"reg": settings.reg})
 
@@ -137,7 +137,7 @@ def penalty(room: Classroom) -> Exercise:
         return Solution({"loose": free, "tight": held}, view, runs, problem)
 
     figures = {"count": split.train, "reg": reg}
-    return Exercise(room.view(split=split, settings=loose), solve, {**figures})
+    return Exercise(room.view(split=split, settings=loose), solve, figures)
 
 
 def ring(room: Classroom) -> Exercise:
@@ -146,7 +146,7 @@ def ring(room: Classroom) -> Exercise:
             PlaneLayout.after(_PLANE_STEPS, replace(_RING, terms=t)) for t in ("plain", "polar")
         )
         figures = {"count": len(plain.points), "plain": plain.mistakes, "polar": polar.mistakes}
-        return Solution({**figures}, View(plane=polar))
+        return Solution(figures, View(plane=polar))
 
     return Exercise(_plane(0, _RING), solve)
 
@@ -160,7 +160,7 @@ def features(room: Classroom) -> Exercise:
         run = finished_run(problem, Settings(), report)
         before = room.default_run(report)
         figures = {"pixels": before.validation_accuracy, "better": run.validation_accuracy}
-        return Solution({**figures}, room.view(features=name, run=2), (before, run), problem)
+        return Solution(figures, room.view(features=name, run=2), (before, run), problem)
 
     return Exercise(room.view(), solve, {"features": REPRESENTATIONS[name].title})
 
@@ -171,7 +171,7 @@ def network(room: Classroom) -> Exercise:
     def solve(_: Report) -> Solution:
         trained = PlaneLayout.after(_PLANE_STEPS, options)
         figures = {"count": len(trained.points), "wrong": trained.mistakes}
-        return Solution({**figures}, View(plane=trained))
+        return Solution(figures, View(plane=trained))
 
     return Exercise(_plane(0, options), solve, {"units": options.units})
 

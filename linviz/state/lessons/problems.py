@@ -30,7 +30,13 @@ class SceneProblems(QObject):
     def of(self, view: ImagesView) -> Problem | None:
         """None unless it is at hand."""
         data, key = self._data, (view.split, view.features)
-        return data.problem if key == (data.split, data.features) else self._kept.get(key)
+        if key == (data.split, data.features) or not (data.problem and data.card):
+            return data.problem
+        if key not in self._kept and view.features == data.features:
+            # Sizes that are typed out may be the very ones that linviz derived.
+            split = data.card.split(data.problem.dataset, view.split)
+            return data.problem if split.settings == data.problem.split.settings else None
+        return self._kept.get(key)
 
     def keep(self, view: ImagesView, problem: Problem) -> None:
         self._kept[view.split, view.features] = problem

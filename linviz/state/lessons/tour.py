@@ -14,10 +14,10 @@ from linviz.files.library import Location, open_dataset
 from linviz.files.places import resource
 from linviz.files.remote.catalogue import BUNDLED
 from linviz.files.remote.recognition import CIFAR10_FINGERPRINT, standard_name
-from linviz.learn.evaluate.published import is_cifar10
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Dataset
+from linviz.learn.evaluate.published import is_cifar10
 from linviz.learn.evaluate.scoreboard import Scoreboard
 from linviz.state.data import DataState
 from linviz.state.jobs import Job, JobSlot
@@ -81,11 +81,13 @@ class Tour(QObject):
 
     def _complete(self, position: int, solution: Solution) -> None:
         view, asked = solution.view, self._scenes.all[position].view.screen
-        view = replace(view, screen=replace(view.screen, workspace=asked.workspace, page=asked.page))
+        view = replace(
+            view, screen=replace(view.screen, workspace=asked.workspace, page=asked.page)
+        )
         self._solutions[view] = solution
         if view.images and solution.problem:
             self._scenes.problems.keep(view.images, solution.problem)
-        figures = self._exercises[position].figures | solution.figures
+        figures = {**self._exercises[position].figures, **solution.figures}
         self._scenes.complete(position, self._steps[position]["answer"].format(**figures), view)
 
     @Slot(object)

@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from linviz.state.session import Session
 
 
-
-
 def take_view(session: Session, screen: Screen) -> View:
     """Training pauses. A search's results are kept only if their page is in view."""
     if screen.workspace == "plane":

@@ -8,6 +8,8 @@ from linviz.files.experiments.drafts import Drafts
 from linviz.state.session import Session
 from linviz.ui.app.lessons.card import SceneCard
 from linviz.ui.app.workbench import Workbench
+from linviz.ui.widgets import theme
+from linviz.ui.widgets.layouts import Splitter
 
 
 class Benches(QStackedWidget):
@@ -52,9 +54,11 @@ class Benches(QStackedWidget):
             session.failed.connect(lambda e: bench.notices.post("error", str(e), alarm=True))
             bench.toolbar.data.setEnabled(False)
             self._show(bench)
-            card = self.card_of(bench)
+            self.card_of(bench)
             Tour(session, self.own.session.data, self._drafts)
-            card.next.setFocus()
+            # No step needs the curves, so in a low window their room goes to the images.
+            if curves := bench.findChild(Splitter, "curves"):
+                curves.setVisible(self.height() > theme.px(800))
             self.tour_started.emit()
 
     def end_tour(self) -> None:

@@ -115,7 +115,6 @@ class Window(QMainWindow):
             f"{name.replace('[*]', '[*][*]')}{edited} — linviz" if name else "linviz"
         )
 
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.lessons.presenting.active:
             self.lessons.presenting.stop()

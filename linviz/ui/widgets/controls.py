@@ -142,6 +142,13 @@ class Segments(QFrame):
     def show_value(self, value: object) -> None:
         self.buttons[value].setChecked(True)
 
+    def kept_value(self) -> object:
+        return next(value for value, made in self.buttons.items() if made.isChecked())
+
+    def use_kept(self, value: object) -> None:
+        if value in self.buttons and value != self.kept_value():
+            self.buttons[value].click()
+
 
 @guarded
 class Choice(QComboBox):
@@ -163,6 +170,14 @@ class Choice(QComboBox):
             self.clear()
             self.addItems(list(options.values()))
         self.setCurrentIndex(list(options).index(value) if value in options else -1)
+
+    def kept_value(self) -> object:
+        return list(self._options)[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def use_kept(self, value: object) -> None:
+        if value in self._options and value != self.kept_value():
+            self.offer(self._options, value)
+            self.activated.emit(self.currentIndex())
 
     def sizeHint(self) -> QSize:
         return QSize(theme.px(self._width), super().sizeHint().height())
@@ -206,6 +221,13 @@ class Slider(QSlider):
             self.setMaximum(self.maximum() if high is None else high)
             if not self.isSliderDown():
                 self.setValue(value)
+
+    def kept_value(self) -> int:
+        return self.value()
+
+    def use_kept(self, value: object) -> None:
+        if isinstance(value, int) and self.minimum() <= value <= self.maximum():
+            self.setValue(value)
 
     def sizeHint(self) -> QSize:
         return QSize(theme.px(self._width), theme.px(20))

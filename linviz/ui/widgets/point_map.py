@@ -91,13 +91,22 @@ class PointMap(QWidget):
         self._target = (points - (low + high) / 2) / max(float((high - low).max()), 1e-6)
         self._extent = np.maximum((high - low) / max(float((high - low).max()), 1e-6), 0.6)
         if len(points) != len(self._points):
+            if len(self._points):  # Before the first map, a scene may have set the zoom.
+                self.fit()
             self._points = self._target
-            self.fit()
         self.marks = marks
         expose_message(self, "")
         if not self.moving:
             self._easing.start()
         self.update()
+
+    def kept_value(self) -> tuple[float, ...]:
+        return self.zoom, *self._centre.tolist()
+
+    def use_kept(self, value: object) -> None:
+        if isinstance(value, tuple) and len(value) == 3:
+            self.zoom, self._centre = float(np.clip(value[0], 0.5, 1e3)), np.clip(value[1:], -9, 9)
+            self.update()
 
     def fit(self) -> None:
         self.zoom, self._centre = 1.0, np.zeros(2)

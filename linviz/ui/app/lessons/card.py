@@ -49,6 +49,7 @@ class SceneCard(QFrame):
         return self._scenes.position == len(self._scenes.all) - 1
 
     def _arrange(self, screen: Screen) -> None:
+        self.next.setFocus()
         arrange(self._bench, screen)
         self.ring.point_at(self._bench.findChild(QWidget, f"tour:{screen.pointer}"))
 

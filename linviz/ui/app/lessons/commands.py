@@ -1,9 +1,7 @@
 """What the Scenes menu and the list of scenes do to the user's own experiment."""
 
-
 from functools import partial
 from pathlib import Path
-
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMainWindow
@@ -22,6 +20,7 @@ from linviz.ui.app.lessons.presenting import Presenting
 from linviz.ui.app.lessons.scene_list import SceneList
 from linviz.ui.app.lessons.screen import read_screen
 from linviz.ui.app.lessons.words_dialog import WordsDialog
+from linviz.ui.app.notices import Offer
 from linviz.ui.workspaces.common.wording import count_of
 from linviz.wording.lessons import how_students_get_images, size_in_words
 
@@ -129,7 +128,7 @@ class SceneCommands(QObject):
     def _offer_scenes(self) -> None:
         self._bench.notices.drop("scenes", "shared")
         if count := len(self.scenes.all):
-            offers = [
+            offers: list[Offer] = [
                 ("Show the first", "Go to the first scene.", partial(self.scenes.show, 0)),
                 ("Present", "Go full screen (F5).", self.present),
             ]

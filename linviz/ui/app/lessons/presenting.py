@@ -15,7 +15,8 @@ class Presenting(QObject):
         self._window, self._benches = window, benches
         self._state_before: Qt.WindowState | None = None
         # A clicker's third button, which blanks a slide, sends one of these.
-        self._answer = QShortcut(window, enabled=False)
+        self._answer = QShortcut(window)
+        self._answer.setEnabled(False)
         self._answer.setKeys([QKeySequence("."), QKeySequence("B")])
         self._answer.activated.connect(lambda: benches.current.session.scenes.reveal())
         benches.scene_changed.connect(self._follow_scene)

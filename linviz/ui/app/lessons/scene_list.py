@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 
 def _line(number: int, scene: Scene) -> str:
     workspace = WORKSPACES.get(scene.view.screen.workspace, ("",))[0]
-    notes = workspace, "question" * bool(scene.words.question), "answer view" * bool(scene.answer_view)
+    notes = (
+        workspace,
+        "question" * bool(scene.words.question),
+        "answer view" * bool(scene.answer_view),
+    )
     return f"{number}.  {scene.words.title}\n      {' · '.join(filter(None, notes))}"
 
 

@@ -38,5 +38,4 @@ def arrange(bench: Workbench, screen: Screen) -> None:
         for pane in bench.panes():
             pane.settle()
         use_kept_values(bench, screen.controls)
-    if pane := next((pane for pane in bench.panes() if pane.title == screen.enlarged), None):
-        bench.toggle_enlarged(pane)
+    bench.toggle_enlarged(next((p for p in bench.panes() if p.title == screen.enlarged), None))

@@ -1,6 +1,6 @@
 """The runs of an experiment, to choose, name, compare and delete."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QListWidget,
@@ -21,6 +21,7 @@ from linviz.ui.widgets.overrides import guarded
 from linviz.wording.weights import run_figures
 
 _NUMBER, _DETAIL = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
+_TICKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 _EMPTY = "Press Train. Each run is kept here."
 _Index = QModelIndex | QPersistentModelIndex
 
@@ -74,8 +75,6 @@ class _TwoLines(QStyledItemDelegate):
 
 @guarded
 class RunList(QListWidget):
-    ticked = Signal()
-
     def __init__(self, session: Session, ticks: bool = False) -> None:
         super().__init__()
         tip = "Click a run to show it. Double-click or F2 renames it, and Delete removes it."
@@ -88,22 +87,18 @@ class RunList(QListWidget):
         self.itemSelectionChanged.connect(self._open)
         self.itemChanged.connect(self._edited)
 
-    @property
-    def left_out(self) -> set[int]:
-        return {n for n, item in self._items.items() if item.checkState() != Qt.CheckState.Checked}
-
     def refresh(self) -> None:
         training = self._session.training
         with QSignalBlocker(self):
             if not set(self._items) <= set(training.runs):
-                left_out = self.left_out
                 self.clear()
                 self._items = {}
-                for number in training.runs:
-                    self._add(number, number not in left_out)
+
             for number, run in training.runs.items():
                 item = self._items.get(number) or self._add(number)
                 item.setText(run.name)
+                if self._ticks:
+                    item.setCheckState(_TICKS[number not in training.left_out])
                 item.setData(_DETAIL, run_detail(self._session, number))
                 item.setToolTip(tooltip(_tip(run)))
             expose_message(self, "" if training.runs else _EMPTY)
@@ -120,12 +115,11 @@ class RunList(QListWidget):
         if self.selectedItems():
             self._session.run_edits.delete(self.selectedItems()[0].data(_NUMBER))
 
-    def _add(self, number: int, ticked: bool = True) -> QListWidgetItem:
+    def _add(self, number: int) -> QListWidgetItem:
         item = self._items[number] = QListWidgetItem()
         item.setData(_NUMBER, number)
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-        if self._ticks:
-            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+
         self.insertItem(0, item)
         return item
 
@@ -135,8 +129,11 @@ class RunList(QListWidget):
                 self._session.open_run(item.data(_NUMBER))
 
     def _edited(self, item: QListWidgetItem) -> None:
-        self._session.run_edits.rename(item.data(_NUMBER), item.text())
-        self.ticked.emit()
+        number, name, training = item.data(_NUMBER), item.text(), self._session.training
+        if self._ticks:
+            unticked = item.checkState() == _TICKS[False]
+            training.leave_out(training.left_out - {number} | ({number} if unticked else set()))
+        self._session.run_edits.rename(number, name)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):

@@ -19,6 +19,7 @@ from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.class_columns import ClassColumns
 from linviz.ui.widgets.controls import Choice, described
 from linviz.ui.widgets.formula import number
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.layouts import row
 from linviz.ui.widgets.overrides import guarded
 from linviz.ui.widgets.tiles import Tile
@@ -79,7 +80,7 @@ class EvidenceView(QWidget):
         self.grid.double_clicked.connect(lambda: self._open(self.grid.current))
         session.photos.changed.connect(self.grid.viewport().update)
         tip = "The class whose evidence the map of the query shows."
-        self.classes = Choice("Evidence for", tip, self._choose, 190)
+        self.classes = kept("evidence.class", Choice("Evidence for", tip, self._choose, 190))
         """The pane places this."""
         self.setLayout(row(self.map, (self.grid, 1), gap=8))
 

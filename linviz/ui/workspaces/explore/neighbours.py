@@ -24,6 +24,7 @@ from linviz.ui.widgets.controls import (
     icon_button,
     label,
 )
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.layouts import Flow, column, group, row
 from linviz.ui.widgets.tiles import Tile, Tiles
 from linviz.ui.workspaces.common.pane import Pane
@@ -40,6 +41,7 @@ _CHANGES = {
     "tint": ("Tint", "Make the query redder or bluer. Grey images have no tint.", -80, 80),
     "occlusion": ("Occlude", "Cover the middle of the query with a black square.", 0, 90),
 }
+_UNITS = {"shift": " px", "occlusion": "%"}
 _SUMS = {"l1": "Σ_p |x_p − z_p|", "l2": "(Σ_p (x_p − z_p)^2)^{1/2}"}
 
 
@@ -55,7 +57,7 @@ class NeighboursPane(Pane):
         self.k = Slider("k", K_TIP, 1, MAX_K, lambda k: state.set_knn(k, state.metric), 116)
         self.k.exponent = 2
         self._k_text = Caption(width=48, right=True)
-        self.query = QueryView()
+        self.query = kept("query.pixel", QueryView(self))
         self.query.setObjectName("tour:query")
         tip = (
             "Point at a neighbour to see where it differs. A click or Enter makes it the query. "
@@ -70,6 +72,7 @@ class NeighboursPane(Pane):
         self.tiles.pointed.connect(self._show_difference)
         self.votes, self.card = VoteBar(), DifferenceCard(self)
         self.sliders = {key: self._slider(key) for key in _CHANGES}
+        self.amounts = {key: Caption(width=32) for key in _CHANGES}
         self.mirror = checkbox("Mirror", "Flip the query.", lambda on: state.change(mirror=on))
         self.undo = button("Undo", "Take back all changes to the query.", state.undo_changes)
         self._answer: Answer | None = None
@@ -77,7 +80,8 @@ class NeighboursPane(Pane):
         self._pointed = -1
         changes: list[QWidget] = []
         for key, slider in self.sliders.items():
-            changes.append(group(row(label(_CHANGES[key][0], "muted"), (slider, 1), gap=2)))
+            name = label(_CHANGES[key][0], "muted")
+            changes.append(group(row(name, (slider, 1), self.amounts[key], gap=1)))
             changes[-1].setObjectName(f"tour:{key}")
         k = group(row(self._k_text, self.k, gap=2))
         k.setObjectName("tour:k")
@@ -85,13 +89,13 @@ class NeighboursPane(Pane):
         self.build(
             [group(row(self.back, self.forward, gap=0)), self.metrics, k],
             (row((self.query, 17), (column((self.tiles, 1), self.votes, gap=2), 83), gap=10), 1),
-            Flow(*changes, self.mirror, self.undo, gap=10),
+            Flow(*changes, self.mirror, self.undo, gap=6),
         )
         self.watch(state.changed, state.answered, session.data.changed)
         session.photos.changed.connect(self._show_photos)
 
     def _slider(self, key: str) -> Slider:
-        return Slider(*_CHANGES[key], lambda value: self._state.change(**{key: value}))
+        return Slider(*_CHANGES[key], lambda value: self._state.change(**{key: value}), 50)
 
     def refresh(self) -> None:
         state, problem = self._state, self.session.data.problem
@@ -102,7 +106,9 @@ class NeighboursPane(Pane):
         self.k.show_value(state.k)
         self._k_text.say(f"k = {state.k}", "text")
         for key, slider in self.sliders.items():
-            slider.show_value(getattr(state.changes, key))
+            slider.show_value(amount := getattr(state.changes, key))
+            shown = f"{amount}{_UNITS.get(key, '')}".replace("-", "−")
+            self.amounts[key].say(shown, "text" if amount else "muted")
             slider.setEnabled(bool(problem and (key != "tint" or problem.dataset.shape[2] == 3)))
         self.mirror.setChecked(state.changes.mirror)
         self.undo.setEnabled(bool(state.changes))

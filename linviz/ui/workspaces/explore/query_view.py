@@ -11,7 +11,12 @@ from linviz.ui.widgets.tiles import Tile, paint_picture
 from linviz.ui.workspaces.explore.value_table import ValueTable
 
 _Key = Qt.Key
-_MOVES = {_Key.Key_Up: (-1, 0), _Key.Key_Down: (1, 0), _Key.Key_Left: (0, -1), _Key.Key_Right: (0, 1)}
+_MOVES = {
+    _Key.Key_Up: (-1, 0),
+    _Key.Key_Down: (1, 0),
+    _Key.Key_Left: (0, -1),
+    _Key.Key_Right: (0, 1),
+}
 
 
 @guarded
@@ -81,7 +86,9 @@ class QueryView(QWidget):
             if self.pixel:
                 size = frame.height() / len(self.tile.picture)
                 cell = QRectF(self.pixel[1] * size, self.pixel[0] * size, size, size)
-                paint.outline(painter, cell.translated(frame.topLeft()).adjusted(-1, -1, 1, 1), "second")
+                paint.outline(
+                    painter, cell.translated(frame.topLeft()).adjusted(-1, -1, 1, 1), "second"
+                )
             below = QRectF(0, area.bottom() + 2, self.width(), line)
             paint.text(painter, below, self.reading or self.tile.caption, bold=not self.reading)
 
@@ -98,7 +105,10 @@ class QueryView(QWidget):
         self.update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
+        if event.reason() not in (
+            Qt.FocusReason.ActiveWindowFocusReason,
+            Qt.FocusReason.PopupFocusReason,
+        ):
             self._point_at(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -17,6 +17,7 @@ from linviz.state.units import Units
 from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.controls import Choice
 from linviz.ui.widgets.formula import number
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.keys import ColourKey
 from linviz.ui.widgets.layouts import Flow, row
 from linviz.ui.widgets.tiles import Tile, Tiles
@@ -38,7 +39,7 @@ class TemplatesPane(Pane):
         super().__init__(session, "Templates")
         self._view = "weights"
         tip = "The weights, the average image of each class, or what each pixel adds to each score."
-        self.views = Choice("Template view", tip, self._show_view, 150)
+        self.views = kept("templates.view", Choice("Template view", tip, self._show_view, 150))
         self.tiles = Tiles("Templates", "One picture for each class.", least=48)
         self.tiles.setObjectName("tour:templates")
         self.rewind, self.key = Rewind(session.training), ColourKey()

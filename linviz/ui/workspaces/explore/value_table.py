@@ -10,7 +10,10 @@ from linviz.ui.widgets.overrides import guarded
 
 _SIDE = 5
 _CELL_WIDTH, _CELL_HEIGHT, _GAP = 29, 19, 8
-_CHANNELS = {1: {"brightness": (1, 1, 1)}, 3: {"red": (1, 0, 0), "green": (0, 1, 0), "blue": (0, 0, 1)}}
+_CHANNELS = {
+    1: {"brightness": (1, 1, 1)},
+    3: {"red": (1, 0, 0), "green": (0, 1, 0), "blue": (0, 0, 1)},
+}
 
 
 @guarded
@@ -37,7 +40,9 @@ class ValueTable(QWidget):
         )
         pane = self.parentWidget()
         assert pane is not None
-        corner = source.mapTo(pane, QPoint(source.width() + 4, (source.height() - self.height()) // 2))
+        corner = source.mapTo(
+            pane, QPoint(source.width() + 4, (source.height() - self.height()) // 2)
+        )
         self.move(corner.x(), max(0, corner.y()))
         self.show()
         self.raise_()
@@ -46,7 +51,10 @@ class ValueTable(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.values is None:
             return
-        whole, channels = QRectF(self.rect()).adjusted(1, 1, -1, -1), _CHANNELS[self.values.shape[2]]
+        whole, channels = (
+            QRectF(self.rect()).adjusted(1, 1, -1, -1),
+            _CHANNELS[self.values.shape[2]],
+        )
         with paint.painter_for(self) as painter:
             paint.box(painter, whole, "card")
             paint.outline(painter, whole, "faint", 1.5)
@@ -63,8 +71,15 @@ class ValueTable(QWidget):
         first = QRectF(left, top + height, width, height)
         for row in range(rows):
             for column, value in enumerate(values[row].tolist()):
-                cell, fill = first.translated(column * width, row * height), QColor(*(value * h for h in hue))
+                cell, fill = (
+                    first.translated(column * width, row * height),
+                    QColor(*(value * h for h in hue)),
+                )
                 painter.fillRect(cell, fill)
                 is_light = hue[1] and value > (120 if hue[0] else 150)
-                paint.text(painter, cell, str(value), QColor("black" if is_light else "white"), size=11)
-        paint.outline(painter, first.translated(self.marked[1] * width, self.marked[0] * height), "second")
+                paint.text(
+                    painter, cell, str(value), QColor("black" if is_light else "white"), size=11
+                )
+        paint.outline(
+            painter, first.translated(self.marked[1] * width, self.marked[0] * height), "second"
+        )

@@ -4,6 +4,7 @@ from linviz.learn.survey.duplicates import crossing
 from linviz.state.session import Session
 from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.controls import Choice, checkbox
+from linviz.ui.widgets.kept import kept
 from linviz.ui.workspaces.map.cases import Case, CasesPane, captioned
 from linviz.wording import survey as words
 
@@ -20,6 +21,7 @@ class DuplicatesPane(CasesPane):
         on_test = checkbox("Test split (counts as a look)", tip, survey.compare_with_test)
         tip = "List only the pairs with two labels, or those that cross the split."
         only = Choice("Pairs to list", tip, lambda kind: self._list_only(kind), 130)
+        kept("duplicates.kind", only)
         super().__init__(session, "Duplicates", survey.duplicates, 2, only, on_test)
         self.only, self.on_test, self._kind = only, on_test, "all"
         self.watch(survey.held_out.changed, session.training.runs_changed)

@@ -16,6 +16,7 @@ from linviz.ui.figures.key import Swatch
 from linviz.ui.figures.scatter import scatter
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Segments, button, checkbox, label
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.layouts import row
 from linviz.ui.widgets.point_map import Marks, PointMap
 from linviz.ui.widgets.tiles import Tile
@@ -48,10 +49,10 @@ class MapPane(Pane):
             "Drag or use the arrow keys to pan. The wheel, + and − zoom. A click, or Enter, makes "
             "an image the query. Drag with Shift to list images in the browser."
         )
-        self.view = PointMap("Map of the images", tip)
+        self.view = kept("map.view", PointMap("Map of the images", tip))
         self.view.chosen.connect(self._choose)
         self.view.lassoed.connect(self._list)
-        self.colouring = Segments(_COLOURINGS, self._colour_by)
+        self.colouring = kept("map.colouring", Segments(_COLOURINGS, self._colour_by))
         tip = "Draw round some images to list them in the browser. Shift does the same."
         self.lasso = checkbox("Lasso", tip, lambda on: setattr(self.view, "lasso_mode", on))
         self.fit = button("Fit", "Show the whole map (Home).", self.view.fit)

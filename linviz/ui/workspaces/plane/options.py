@@ -52,6 +52,7 @@ class OptionsPane(Pane):
         self.units = NumberField("Hidden units", tip, setter("units"), whole=True, slider=True)
         tip = "The size of a gradient step. Too small a one crawls, and too large a one diverges."
         self.lr = NumberField("Learning rate", tip, setter("lr"), automatic=True, slider=True)
+        self.lr.setObjectName("tour:rate")
         self.k = NumberField("k", K_TIP, setter("k"), whole=True, slider=True, width=70)
         self.metrics = Segments(METRIC_OPTIONS, setter("metric"))
         features = row(label("Features", "muted"), (self.terms, 1))

@@ -16,6 +16,7 @@ from linviz.ui.figures.twin import drawn_by
 from linviz.ui.widgets import paint, theme
 from linviz.ui.widgets.accessible import expose_message
 from linviz.ui.widgets.controls import Caption, Choice, described
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.lines import ticks_within
 from linviz.ui.widgets.overrides import guarded
 from linviz.ui.workspaces.common.pane import Pane
@@ -135,6 +136,7 @@ class SidePane(Pane):
         self.against = Choice(
             "Class", "The class to set against all the others.", self._choose, 100
         )
+        kept("side.class", self.against)
         self.caption = Caption()
         self._chosen = 0
         self.build([self.against], (self.canvas, 1), self.caption)

@@ -13,6 +13,7 @@ from linviz.ui.figures.key import Swatch
 from linviz.ui.figures.pictures import MOST_IMAGES, first_of, gallery
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, Segments, Slider, button, checkbox, label
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.layouts import Flow, row
 from linviz.ui.widgets.tiles import Thumbnails, Tile
 from linviz.ui.workspaces.common.job_bar import JobBar
@@ -66,7 +67,7 @@ class BrowserPane(Pane):
         new.changed.connect(lambda: self.to_new.setVisible(new.pictures is not None))
         self.picked = label(role="strong", wrap=True)
         self.zoom = Slider("Zoom", "The size of the thumbnails.", 28, 170, self._zoom)
-        self.zoom.show_value(self.grid.least)
+        kept("browser.zoom", self.zoom).show_value(self.grid.least)
         self.build(
             [],
             self.to_new,

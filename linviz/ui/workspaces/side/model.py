@@ -6,6 +6,7 @@ from functools import partial
 
 from linviz.learn.registry.choices import PREPROCESSINGS
 from linviz.learn.registry.models import MODELS
+from linviz.learn.runs.presets import smooth_recipe
 from linviz.learn.runs.settings import (
     LARGEST,
     MAX_HIDDEN,
@@ -51,7 +52,11 @@ _FIELDS = {  # The name, the tooltip, and what kind of number it is.
     ),
     "seed": ("Seed", "Decides the first weights and the order of the batches.", "whole"),
 }
-_PRESETS = {"default": "Defaults for this data", "course": "The course's recipe"}
+_PRESETS = {
+    "default": "Defaults for this data",
+    "smooth": "Smooth templates",
+    "course": "The course's recipe",
+}
 
 
 def _scale_around(default: float) -> list[float]:
@@ -84,11 +89,12 @@ class ModelPane(Pane):
             "The learning rate falls to zero along half a cosine.",
             lambda on: training.change(decay=on),
         )
-        tip = "Set everything at once: to the defaults, or to CS231n's linear classifier."
+        tip = "Set everything at once: to the defaults, to ten times their λ, or to CS231n's."
         self.preset = Choice("Preset", tip, self._use_preset)
         self.preset.setPlaceholderText("Your own settings")
         self.more = button("More settings", "Show or hide the other settings.", self._fold, "link")
         field = self.fields
+        field["reg"].setObjectName("tour:reg")
         rest = [field[key] for key in ("batch", "momentum", "init", "seed")]
         self._folded = group(column(*rest, self.decay))
         self._folded.hide()
@@ -136,6 +142,8 @@ class ModelPane(Pane):
         self.preprocessing.offer(PREPROCESSINGS, settings.preprocessing)
         self.decay.setChecked(settings.decay)
         presets = {p: t for p, t in _PRESETS.items() if self._preset(p).model == settings.model}
+        if self._preset("smooth").reg is None:
+            presets.pop("smooth", None)
         self.preset.offer(presets, next((p for p in presets if self._preset(p) == settings), None))
         self.more.setIcon(theme.icon("right" if self._folded.isHidden() else "down"))
         self.obstacle.setText(training.obstacle)
@@ -143,16 +151,18 @@ class ModelPane(Pane):
         self.runs.refresh()
 
     def _preset(self, name: str) -> Settings:
-        now = self._training.settings
+        now, problem = self._training.settings, self.session.data.problem
+        if name == "smooth" and problem and self._training.untrained:
+            return replace(smooth_recipe(problem, now.loss), hidden=now.hidden)
         if name == "course":
             return replace(course_recipe(now.loss), hidden=now.hidden)
         return Settings(loss=now.loss, model=now.model, hidden=now.hidden)
 
     def _set_model(self, model: str) -> None:
-        """The course's recipe is left behind, since a network learns nothing with it."""
+        """A preset is left behind, since a network learns little with a linear classifier's."""
         now = self._training.settings
         if model != now.model:
-            kept = self._preset("default") if now == self._preset("course") else now
+            kept = self._preset("default") if now in map(self._preset, _PRESETS) else now
             self._training.set_settings(replace(kept, model=model))
 
     def _use_preset(self, name: str) -> None:

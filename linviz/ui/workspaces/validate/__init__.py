@@ -25,12 +25,12 @@ _PAGES = {
 class Validate(Pages):
     def __init__(self, session: Session) -> None:
         sweep, runs = SweepPane(session), RunsPane(session)
-        along, curves = AlongRegPane(session, sweep), RunCurvesPane(session, runs.list)
+        along, curves = AlongRegPane(session, sweep), RunCurvesPane(session)
         listed = Splitter("run list", True, (runs, 36), (curves, 64))
         pages = (
             Splitter("k", False, (SplitPane(session), 25), (ChooseKPane(session), 75)),
             Splitter("sweep", False, (sweep, 39), (along, 61)),
-            Splitter("runs", False, (listed, 55), (RunTemplatesPane(session, runs.list), 45)),
+            Splitter("runs", False, (listed, 55), (RunTemplatesPane(session), 45)),
             ConfusionPane(session),
             Splitter("scores", False, (ScoreboardPane(session), 58), (LecturePane(session), 42)),
         )

@@ -9,6 +9,7 @@ from linviz.state.session import Session
 from linviz.ui.figures.chart import chart_of
 from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.controls import Caption, Choice, button, checkbox
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.layouts import Flow
 from linviz.ui.widgets.lines import Line, round_ticks
 from linviz.ui.widgets.plot import Plot
@@ -46,12 +47,13 @@ class ChooseKPane(Pane):
         tip = (
             "Cross-validation holds out each fold of the training images in turn: slower, steadier."
         )
-        self.method = Choice("Method", tip, self._set_folds, 190)
+        self.method = kept("k.folds", Choice("Method", tip, self._set_folds, 190))
         tip = "Try values of k from 1 to 100 with both distances. One search serves them all."
         self.search = button("Search", tip, self._search, "primary")
         self.search.setObjectName("tour:search")
         tip = "Also score training images. Each finds itself, so k = 1 looks perfect."
         self.training = checkbox("Training accuracy", tip, lambda _: self.invalidate())
+        kept("k.training", self.training)
         self.plot = Plot(
             self.title, "Dots are folds, the line is their mean, and bars are their spread."
         )

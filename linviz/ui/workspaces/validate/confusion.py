@@ -9,6 +9,7 @@ from linviz.state.session import Session
 from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.confusion_matrix import RIGHT_COLOUR, WRONG_COLOUR, ConfusionMatrix, Place
 from linviz.ui.widgets.controls import Caption, Segments
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.layouts import row
 from linviz.ui.widgets.matrix_model import MatrixCell
 from linviz.ui.widgets.overrides import guarded
@@ -33,7 +34,7 @@ class ConfusionPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Confusion matrix")
         self._state, self._source = session.confusion, "model"
-        self.sources = Segments(_SOURCES, self._set_source)
+        self.sources = kept("confusion.source", Segments(_SOURCES, self._set_source))
         self.matrix = ConfusionMatrix(self.title, "Click a cell to see its images in the browser.")
         self.matrix.chosen.connect(self._pick)
         self.matrix.pointed.connect(self._read_out)

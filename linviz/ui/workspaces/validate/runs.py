@@ -14,6 +14,7 @@ from linviz.ui.figures.key import Swatch
 from linviz.ui.figures.tables import table
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Choice, button
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.keys import Legend
 from linviz.ui.widgets.layouts import Flow, row
 from linviz.ui.widgets.lines import Line, round_ticks, ticks_within
@@ -69,17 +70,16 @@ def _recipe(run: Run) -> tuple[str, ...]:
 
 
 class _Comparing(Pane):
-    def __init__(self, session: Session, title: str, runs: RunList) -> None:
+    def __init__(self, session: Session, title: str) -> None:
         super().__init__(session, title)
-        self._list = runs
-        self.watch(runs.ticked, session.training.runs_changed, session.training.model_changed)
+        self.watch(session.training.runs_changed, session.training.model_changed)
 
     def delay(self) -> int:
         return 100 * self.session.training.running
 
     def compared(self) -> dict[int, Run]:
-        runs = self.session.training.runs
-        numbers = [n for n in runs if n not in self._list.left_out and runs[n].history.latest]
+        runs, left_out = self.session.training.runs, self.session.training.left_out
+        numbers = [n for n in runs if n not in left_out and runs[n].history.latest]
         return {number: runs[number] for number in numbers[-theme.SERIES :]}
 
     def _about_runs(self) -> str:
@@ -90,10 +90,11 @@ class _Comparing(Pane):
 class RunCurvesPane(_Comparing):
     exports = ("run_curves",)
 
-    def __init__(self, session: Session, runs: RunList) -> None:
-        super().__init__(session, "Curves", runs)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Curves")
         self._quantity = "validation_accuracy"
         self.quantity = Choice("Curve", "What to compare the runs by.", self._set_quantity, 160)
+        kept("runs.curve", self.quantity)
         self.plot = Plot("Curves of the runs", "One line for each ticked run.")
         self.watch(self.plot.room_changed)
         self.legends = [Legend() for _ in range(theme.SERIES)]
@@ -144,8 +145,8 @@ def _templates_by_class(run: Run, classes: list[str]) -> Bytes:
 
 
 class RunTemplatesPane(_Comparing):
-    def __init__(self, session: Session, runs: RunList) -> None:
-        super().__init__(session, "Templates side by side", runs)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Templates side by side")
         self.rows = TemplateRows(self.title, "One row for each ticked run. Click to show that run.")
         self.rows.chosen.connect(self._open)
         self._numbers: list[int] = []

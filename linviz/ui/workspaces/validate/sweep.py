@@ -11,6 +11,7 @@ from linviz.ui.figures.grouped import picture_rows
 from linviz.ui.figures.key import Swatch
 from linviz.ui.figures.tables import matrix
 from linviz.ui.widgets.controls import button
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.matrix import Matrix
 from linviz.ui.widgets.matrix_model import MatrixCell
 from linviz.ui.widgets.template_rows import TemplateRows
@@ -44,8 +45,18 @@ class SweepPane(Pane):
         self.matrix.chosen.connect(self._open)
         self.row: int | None = None
         """The learning rate that was last clicked."""
+        kept("sweep.row", self)
         self.build([self.start], (self.matrix, 1), JobBar(searches.sweep_job))
         self.watch(searches.sweep_changed, session.data.changed)
+
+    def kept_value(self) -> int | None:
+        return self.row
+
+    def use_kept(self, value: object) -> None:
+        grid = self._searches.grid
+        fits = grid and isinstance(value, int) and 0 <= value < len(grid.rates)
+        self.row = value if fits and isinstance(value, int) else None
+        self.row_changed.emit()
 
     def _start(self) -> None:
         self.row = None
