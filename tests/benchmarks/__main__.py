@@ -13,6 +13,7 @@ PARTS = (
     "softmax",
     "network",
     "window",
+    "scenes",
     "documents",
     "limits",
     "folder",

@@ -38,7 +38,9 @@ def test_a_standard_set_in_another_order_gives_students_the_same_scene(monkeypat
     monkeypatch.setitem(recognition._STANDARD, "mnist", ((8, 8, 3), 3, 90, images.mean()))
     order = np.random.RandomState(0).permutation(90)
     files = {"file_names": tuple(f"{n}.png" for n in order), "file_hashes": bytes(range(96)) * 30}
-    folder = Dataset("mine", images[order], 2 - labels[order], ("c", "b", "a"), official.origin, **files)
+    folder = Dataset(
+        "mine", images[order], 2 - labels[order], ("c", "b", "a"), official.origin, **files
+    )
     problem = make_problem(folder)
     run, selected = finished_run(problem, Settings(steps=5)), int(problem.split.validation[2])
     scene = Scene(Words("one"), View(images=ImagesView(run=1, query=QueryView(selected))))
@@ -46,7 +48,10 @@ def test_a_standard_set_in_another_order_gives_students_the_same_scene(monkeypat
     own = Experiment(card, runs={1: run}, scenes=(scene,))
     save_experiment(for_students(own, folder, include=False), tmp_path / "lesson.linviz")
 
-    lesson, theirs = load_experiment(tmp_path / "lesson.linviz"), DataCard.of(official, Location("mnist"))
+    lesson, theirs = (
+        load_experiment(tmp_path / "lesson.linviz"),
+        DataCard.of(official, Location("mnist")),
+    )
     assert lesson.data.location.needs_download and is_same_set(lesson.data, theirs)
     followed = follow(lesson, official, theirs)
     view = followed.experiment.scenes[0].view.images

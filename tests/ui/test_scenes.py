@@ -89,7 +89,11 @@ def test_presenting_with_a_clicker(user):
     user.shortcut("PgDown")
     assert user.session.scenes.position == 1 and user.window.isFullScreen()
     user.shortcut("PgUp")
-    assert (user.bench.workspace, user.session.query.k, shown.task.text()) == ("explore", 7, "Which?")
+    assert (user.bench.workspace, user.session.query.k, shown.task.text()) == (
+        "explore",
+        7,
+        "Which?",
+    )
     user.press(k, Key.Key_Escape)
     assert not user.window.isFullScreen() and user.window.menuBar().isVisible()
 
@@ -231,7 +235,9 @@ def test_a_lesson_on_own_photos_opens_elsewhere(start, photos, tmp_path, answer)
     assert len(start(place=path).session.data.problem.dataset) == 30
 
 
-def test_a_standard_set_from_a_folder_is_offered_for_download(user, start, mirror, clothes, monkeypatch, tmp_path):
+def test_a_standard_set_from_a_folder_is_offered_for_download(
+    user, start, mirror, clothes, monkeypatch, tmp_path
+):
     dataset = user.session.data.problem.dataset
     facts = dataset.shape, 10, 500, dataset.images[:500].mean()
     monkeypatch.setitem(recognition._STANDARD, "mnist", facts)
@@ -276,7 +282,10 @@ def test_the_stored_lesson_of_version_2_still_shows(start):
     user = start(place=FIXTURES / "lesson-v2.linviz")
     session = user.session
     assert (user.bench.enlarged.title, session.query.changes.shift) == ("Templates", 2)
-    assert (session.training.usable.step, user.pane("Templates").views.kept_value()) == (3, "products")
+    assert (session.training.usable.step, user.pane("Templates").views.kept_value()) == (
+        3,
+        "products",
+    )
     session.scenes.go(1)
     assert (len(session.searches.curves), session.data.features) == (2, "pixels")
     session.scenes.go(1)

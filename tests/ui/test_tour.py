@@ -1,7 +1,6 @@
 import re
 
 from linviz.state.lessons.tour import read_steps
-
 from tests.ui.lecturer import card
 from tests.ui.user import Key
 
@@ -33,7 +32,11 @@ def _neighbours(user, session):
 
 def _gap(user, session):
     answer, shift = session.query.answer, session.query.changes.shift
-    assert figures(user) == [str(shift), f"{answer.to_unchanged:,.0f}", f"{answer.distances[0]:,.0f}"]
+    assert figures(user) == [
+        str(shift),
+        f"{answer.to_unchanged:,.0f}",
+        f"{answer.distances[0]:,.0f}",
+    ]
     assert user.pane("Nearest neighbours").amounts["shift"].text() == f"{shift} px"
     assert answer.distances[0] < answer.to_unchanged
 

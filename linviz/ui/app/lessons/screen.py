@@ -1,5 +1,7 @@
 """Reading from a workbench which panes show and how, and arranging it so again."""
 
+from PySide6.QtCore import QCoreApplication, QEvent
+
 from linviz.files.experiments.scene import Screen
 from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.app.workbench import Workbench
@@ -33,9 +35,10 @@ def arrange(bench: Workbench, screen: Screen) -> None:
     if (pages := _pages(bench)) and screen.page in pages.tabs.buttons:
         pages.show_page(screen.page)
     bench.use_shares({name: list(shares) for name, shares in screen.shares.items()})
+    bench.toggle_enlarged(next((p for p in bench.panes() if p.title == screen.enlarged), None))
     # A pane offers its choices when it refreshes, and one choice may bring up another control.
     for _ in range(2):
         for pane in bench.panes():
             pane.settle()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         use_kept_values(bench, screen.controls)
-    bench.toggle_enlarged(next((p for p in bench.panes() if p.title == screen.enlarged), None))

@@ -67,7 +67,8 @@ class BrowserPane(Pane):
         new.changed.connect(lambda: self.to_new.setVisible(new.pictures is not None))
         self.picked = label(role="strong", wrap=True)
         self.zoom = Slider("Zoom", "The size of the thumbnails.", 28, 170, self._zoom)
-        kept("browser.zoom", self.zoom).show_value(self.grid.least)
+        self.zoom.show_value(self.grid.least)
+        kept("browser", self)
         self.build(
             [],
             self.to_new,
@@ -188,6 +189,19 @@ class BrowserPane(Pane):
         strong, guess = index == self._selected, "" if self._state.view == "all" else guess
         sharp = partial(self.session.photos.sharp, dataset, index)
         return Tile(dataset.images[index], name, guess, tone, strong=strong, tip=tip, sharp=sharp)
+
+    def kept_value(self) -> tuple[float, float]:
+        """The size of the thumbnails, and how many have been scrolled past."""
+        grid = self.grid
+        rows = grid.verticalScrollBar().value() / max(1, grid.first.height())
+        return self.zoom.value(), rows * grid.columns
+
+    def use_kept(self, value: object) -> None:
+        if isinstance(value, tuple) and len(value) == 2:
+            grid, scroll = self.grid, self.grid.verticalScrollBar()
+            self.zoom.use_kept(int(value[0]))
+            height = value[1] / max(1, grid.columns) * grid.first.height()
+            scroll.setValue(round(min(max(0, height), scroll.maximum())))
 
     def _zoom(self, size: int) -> None:
         shown = self.grid.visible()

@@ -9,6 +9,7 @@ from linviz.learn.evaluate.confusions import by_accuracy, class_scores, most_con
 from linviz.ui.widgets.bar_list import BarList, Entry
 from linviz.ui.widgets.confusion_matrix import RIGHT_COLOUR, WRONG_COLOUR, Place
 from linviz.ui.widgets.controls import Choice, label
+from linviz.ui.widgets.kept import kept
 from linviz.ui.widgets.layouts import Flow, column
 from linviz.wording.confusions import cell_in_words
 
@@ -31,7 +32,7 @@ class ConfusionLists(QWidget):
         self.accuracies = BarList("Accuracy of each class", tip, RIGHT_COLOUR)
         self.accuracies.chosen.connect(lambda at: pick(*self._class_cells[at]))
         self.orders = Choice("Order of classes", "Sort the classes by accuracy.", self._sort, 100)
-        self.orders.offer(_ORDERS, self._order)
+        kept("confusion.order", self.orders).offer(_ORDERS, self._order)
         self.setLayout(
             column(
                 label("Most confused", "strong"),

@@ -65,7 +65,6 @@ class ScoreboardPane(Pane):
         self.add = button("Add kNN", tip, lambda: session.requests.when_ready("knn", add_knn))
         tip = "Score the selected line on the test images. Do this once, when all is chosen."
         self.test = button("Score on the test set", tip, self._score, "primary")
-        self.test.setObjectName("tour:test")
         tip = (
             "Accuracy with its 95% interval, the time to fit and to predict, and the numbers kept."
         )
