@@ -54,7 +54,7 @@ class Plot(pg.PlotWidget):
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(40, theme.px(92))
+        return QSize(40, theme.px(64))
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
