@@ -51,9 +51,7 @@ def write_table(path: Path, table: Sequence[Sequence[object]]) -> None:
 
 def write_curves(path: Path, run: Run) -> None:
     history = run.history
-    measured = {
-        frame.step: astuple(frame.evaluation) for frame in history.frames if frame.evaluation
-    }
+    measured = {step: astuple(found) for step, found in history.evaluations.items()}
     rows = (
         (step, *losses, *measured.get(step, ("",) * 3))
         for step, losses in enumerate(zip(history.batch_losses, history.penalties, strict=True))

@@ -105,10 +105,9 @@ def runs(listed: Iterable[Run]) -> Table:
 def run_curves(listed: Iterable[Run]) -> Table:
     table: Table = [("run", "step", "train_accuracy", "validation_loss", "validation_accuracy")]
     for run in listed:
-        for frame in run.history.frames:
-            if found := frame.evaluation:
-                values = found.train_accuracy, found.validation_loss, found.validation_accuracy
-                table.append((run.name, frame.step, *values))
+        for step, found in run.history.evaluations.items():
+            values = found.train_accuracy, found.validation_loss, found.validation_accuracy
+            table.append((run.name, step, *values))
     return table
 
 

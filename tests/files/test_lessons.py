@@ -61,6 +61,20 @@ def test_a_standard_set_in_another_order_gives_students_the_same_scene(monkeypat
     assert followed.experiment.runs[1].fits(make_problem(followed.dataset, split))
 
 
+def test_a_shared_run_is_small_and_keeps_its_curves_and_the_scenes_step(tmp_path):
+    images, labels = pictures(60, (64, 64, 3))
+    dataset = Dataset("set", images, labels, ("a", "b", "c"), np.zeros(60, np.uint8))
+    run = finished_run(make_problem(dataset), Settings(steps=100))
+    shown = run.history.frames[17]
+    scene = Scene(Words("one"), View(images=ImagesView(run=1, step=shown.step)))
+    own = Experiment(DataCard.of(dataset, Location("mnist")), runs={1: run}, scenes=(scene,))
+    save_experiment(for_students(own, dataset, include=False), tmp_path / "lesson.linviz")
+    history = load_experiment(tmp_path / "lesson.linviz").runs[1].history
+    (kept,) = (frame for frame in history.frames if frame.step == shown.step)
+    assert np.array_equal(kept.model.W, shown.model.W) and len(history.frames) < 10
+    assert history.evaluations == run.history.evaluations and len(history.evaluations) > 40
+
+
 def fields_of(facts, path=()):
     """Of a long list, only the first entry."""
     if isinstance(facts, dict | list):

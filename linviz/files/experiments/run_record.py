@@ -52,7 +52,9 @@ def run_arrays(run: Run) -> dict[str, Array]:
     """All but the timeline."""
     latest = run.history.latest
     velocity = (latest and latest.velocity) or {}
+    dropped = [(step, *astuple(own)) for step, own in run.history.dropped.items()]
     return {
+        **({"dropped": np.array(dropped)} if dropped else {}),
         "batch_losses": np.array(run.history.batch_losses),
         "penalties": np.array(run.history.penalties),
         "mean": run.scaler.mean,
@@ -156,4 +158,23 @@ def _history(
         velocity = {n: fields.array(arrays, stored[n], shapes[n], np.float32) for n in shapes}
         latest = replace(latest, velocity=velocity)
     frames, seconds = [f for f in timeline if f.evaluation], fields.number(facts, "seconds")
-    return History(array("d", losses), array("d", penalties), frames, latest, seconds)
+    return History(
+        array("d", losses),
+        array("d", penalties),
+        frames,
+        latest,
+        seconds,
+        _dropped(arrays, steps[-1]),
+    )
+
+
+def _dropped(arrays: Arrays, last_step: int) -> dict[int, Evaluation]:
+    if (stored := arrays("dropped")) is None:
+        return {}
+    rows = fields.array(arrays, "dropped", (stored.size // 4, 4), np.float64)
+    if (
+        not np.isin(rows[:, 0], np.arange(last_step)).all()
+        or (abs(rows[:, 1::2] - 0.5) > 0.5).any()
+    ):
+        raise BadFileError("a run's 'dropped' has a bad step or accuracy")
+    return {int(step): Evaluation(*values) for step, *values in rows.tolist()}

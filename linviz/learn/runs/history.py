@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from linviz.learn.base.arrays import Floats, Ints
-from linviz.learn.runs.training import Snapshot
+from linviz.learn.runs.training import Evaluation, Snapshot
 
 MOST_FRAMES = 80
 TIMELINE_BYTES = 48 << 20
@@ -35,6 +35,8 @@ class History:
     latest: Snapshot | None = None
     seconds: float = 0.0
     """Time spent computing, without pauses and pacing."""
+    dropped: dict[int, Evaluation] = field(default_factory=dict)
+    """By step, the evaluations of frames whose weights were left out to save room."""
 
     def record(self, snapshot: Snapshot, seconds: float = 0.0) -> None:
         self.batch_losses.append(snapshot.batch_loss)
@@ -50,6 +52,7 @@ class History:
         self.frames.extend(following.frames)
         self.latest = following.latest or self.latest
         self.seconds += following.seconds
+        self.dropped = self.dropped | following.dropped
 
     def copy(self) -> "History":
         twin = History()
@@ -63,13 +66,21 @@ class History:
             return self.frames
         return [*self.frames, self.latest]
 
+    @property
+    def evaluations(self) -> dict[int, Evaluation]:
+        """By step, in order."""
+        own = {frame.step: frame.evaluation for frame in self.frames if frame.evaluation}
+        return dict(sorted((self.dropped | own).items())) if self.dropped else own
+
     def evaluated(self, quantity: str) -> tuple[Floats, Floats]:
         """The steps at which a field of `Evaluation` was measured, and its values."""
-        points = np.array([(f.step, getattr(f.evaluation, quantity)) for f in self.frames], float)
+        points = np.array([(n, getattr(e, quantity)) for n, e in self.evaluations.items()], float)
         steps, values = points.reshape(-1, 2).T
         return steps[np.isfinite(values)], values[np.isfinite(values)]
 
     def only(self, steps: set[int]) -> "History":
         """A copy that keeps the weights of these steps and of the last."""
         last = self.latest and self.latest.step
-        return replace(self, frames=[f for f in self.frames if f.step in steps or f.step == last])
+        frames = [frame for frame in self.frames if frame.step in steps or frame.step == last]
+        dropped = {n: own for n, own in self.evaluations.items() if n not in steps and n != last}
+        return replace(self, frames=frames, dropped=dropped)
