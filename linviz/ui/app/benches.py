@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 from linviz.files.experiments.drafts import Drafts
 from linviz.state.session import Session
 from linviz.ui.app.lessons.card import SceneCard
+from linviz.ui.app.stale_errors import StaleErrors
 from linviz.ui.app.workbench import Workbench
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.layouts import Splitter
@@ -52,6 +53,7 @@ class Benches(QStackedWidget):
             bench = self.tour = Workbench(session, {})
             session.setParent(bench)
             session.failed.connect(lambda e: bench.notices.post("error", str(e), alarm=True))
+            StaleErrors(session, bench.notices)
             bench.toolbar.data.setEnabled(False)
             self._show(bench)
             self.card_of(bench)

@@ -9,12 +9,14 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from linviz.ui.figures.page import DPI, Page
+from linviz.ui.widgets.overrides import guarded
 
 _Hint = QPainter.RenderHint
 _FINEST = 512
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+@guarded
 class _PixelPainter(QPainter):
     """Keeps a small picture's pixels square, and averages those of one that is reduced."""
 
