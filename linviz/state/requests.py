@@ -136,7 +136,8 @@ class Requests(QObject):
     ) -> None:
         """Drops all that was asked for, and changes to this split and these features.
 
-        `ready` is their problem, if it is at hand. `then` follows, even if the user says no.
+        `ready` is their problem, if it is at hand. The split has been agreed to before, so if
+        it exposes test images, that counts as a look without a question.
         """
         experiment = self._experiment()
         self._stop_preparing()
@@ -144,10 +145,10 @@ class Requests(QObject):
         self.waiting = {"switch": then}
         if experiment is None or ready is self._data.problem:
             self._settle()
-        elif ready and not self._scoreboard.exposure(ready.split):
+        elif ready:
             self._use(replace(experiment, split=split, features=features), ready)
         else:
-            self.ask(split, features)
+            self._ask(split, features)
 
     def answer(self, consent: bool) -> None:
         request, self.exposing = self.exposing, None

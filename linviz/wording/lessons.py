@@ -7,7 +7,7 @@ def size_in_words(size: int) -> str:
 
 def how_students_get_images(name: str, needed: bool, included: bool, standard: bool) -> str:
     if not needed:
-        return "Its scenes need no images."
+        return "Students need nothing else."
     if included:
         return "The images are in it."
     if standard:

@@ -49,6 +49,9 @@ def test_scenes_of_every_kind_come_back_pixel_for_pixel_in_another_window(user, 
     user.click(user.pane("Accuracy against k").search)
     user.tick(user.pane("Accuracy against k").training)
     keep("searched")
+    user.go_to("validate", "confusion")
+    user.click_cell(user.pane("Confusion matrix").matrix, 12)
+    keep("picked")
     user.choose(user.toolbar.features, "HOG")
     user.session.training.change(epochs=2)
     user.go_to("validate", "sweep")
@@ -60,12 +63,14 @@ def test_scenes_of_every_kind_come_back_pixel_for_pixel_in_another_window(user, 
     user.session.plane.point_at(None, None)
     user.click(user.toolbar.step)
     keep("plane")
+    user.session.plane.change(method="knn")
+    keep("kNN")
     path = user.will_pick(tmp_path / "lesson.linviz")
     user.shortcut("Ctrl+S")
 
     again = start(place=path)
-    assert again.notice("scenes") == "This work has 5 scenes."
-    for position in (4, 0, 3, 1, 2):
+    assert again.notice("scenes") == "This work has 7 scenes."
+    for position in (6, 5, 0, 4, 1, 3, 2):
         again.session.scenes.show(position)
         assert differing(kept[position], looks(again)) == [], position
     assert not again.window.documents.modified
@@ -115,7 +120,7 @@ def test_the_list_reorders_updates_and_deletes_with_undo(user):
     user.click(listed.delete)
     assert titles(user) == ["c", "b"]
     user.click(listed.undo)
-    user.click(listed.list, listed.list.visualItemRect(listed.list.item(0)).center())
+    user.click(listed.show_again)
     assert (titles(user), user.session.query.k) == (["z", "c", "b"], 3)
     user.click(card(user).reveal)
     assert (user.session.query.k, user.session.query.metric) == (20, "l2")
@@ -126,6 +131,30 @@ def test_the_list_reorders_updates_and_deletes_with_undo(user):
     listed.list.model().moveRow(listed.list.rootIndex(), 0, listed.list.rootIndex(), 3)
     user.settle()
     assert titles(user) == ["b", "c", "a"]
+
+
+def test_opening_the_list_leaves_the_screen_as_it_is(user):
+    add_scene(user, "a", caption="line\n" * 40)
+    assert card(user).height() < user.window.height() / 3
+    user.click(card(user).leave)
+    user.session.query.set_knn(33, "l1")
+    scene_list(user).list.setFocus(Qt.FocusReason.TabFocusReason)
+    user.settle()
+    assert (user.session.query.k, user.session.scenes.position) == (33, None)
+
+
+def test_a_scene_with_another_test_set_does_not_ask_again(start, photos):
+    user = start(place=photos)
+    user.train()
+    add_scene(user, "seed 0")
+    user.session.requests.change_split(seed=5)
+    user.session.requests.answer(True)
+    user.settle()
+    looks = user.session.scoreboard.board.looks
+    user.session.scenes.show(0)
+    user.settle()
+    assert user.session.training.usable and user.session.data.split.seed == 0
+    assert not user.notice("exposure") and user.session.scoreboard.board.looks == looks + 1
 
 
 def test_too_long_a_caption_is_refused_and_not_lost(user):

@@ -47,7 +47,7 @@ def _choose_k(user, session):
 
 
 def _templates(user, session):
-    assert figures(user)[-1] == f"{session.training.usable.run.validation_accuracy:.1%}"
+    assert figures(user)[0].rstrip(",") == f"{session.training.usable.model.size:,}"
     assert user.window.bench.enlarged.title == "Templates"
 
 
@@ -128,7 +128,7 @@ def test_trying_gives_what_the_answer_says(user):
     user.click(card(user).ring.target)
     tried = session.training.run.validation_accuracy
     user.click(card(user).reveal)
-    assert f"{tried:.1%}" in card(user).task.text()
+    assert session.training.run.validation_accuracy == tried
 
     go_to_step(user, "ring")
     user.click(bench.toolbar.train, wait=False)

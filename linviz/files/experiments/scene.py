@@ -97,7 +97,8 @@ class ExplainView:
     def __post_init__(self) -> None:
         require_number("The lecture's example", self.preset or 0, 0, len(LECTURE_SCORES) - 1)
         require_number("The layer", self.layer, 1, 2)
-        for score in (self.shift, *(score for _, score in self.dragged)):
+        require_number("The shift of the scores", self.shift, -1_000, 1_000)
+        for _, score in self.dragged:
             require_number("A score", score, -_LARGEST_SCORE, _LARGEST_SCORE)
 
 

@@ -87,7 +87,6 @@ def templates(room: Classroom) -> Exercise:
     def solve(report: Report) -> Solution:
         run, size = finished_run(problem, settings, report), problem.vectors.shape[1] + 1
         figures = {
-            "accuracy": run.validation_accuracy,
             "linear": len(problem.classes) * size,
             "knn": len(problem.split.train) * size,
         }
@@ -133,7 +132,9 @@ def penalty(room: Classroom) -> Exercise:
         problem = make_problem(room.problem.dataset, split)
         runs = tuple(finished_run(problem, settings, report) for settings in (loose, tight))
         free, held = (run.history.frames[-1].evaluation for run in runs)
-        view = room.view(split=split, settings=tight, run=2, compared=(1, 2))
+        view = room.view(
+            {"runs.curve": "train_accuracy"}, split=split, settings=tight, run=2, compared=(1, 2)
+        )
         return Solution({"loose": free, "tight": held}, view, runs, problem)
 
     figures = {"count": split.train, "reg": reg}

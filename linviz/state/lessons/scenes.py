@@ -120,7 +120,8 @@ class Scenes(QObject):
 
     def _edit(self, title: str, outcome: str, new: tuple[Scene, ...], position: int | None) -> None:
         def use(scenes: tuple[Scene, ...]) -> None:
-            self._set(scenes, self._place_in(list(scenes)))
+            returned = [at for at, scene in enumerate(scenes) if scene not in self.all]
+            self._set(scenes, returned[0] if returned else self._place_in(list(scenes)))
             self.edited.emit()
 
         undo, redo = partial(use, self.all), partial(use, new)

@@ -59,8 +59,8 @@ class Benches(QStackedWidget):
             self.card_of(bench)
             Tour(session, self.own.session.data, self._drafts)
             # No step needs the curves, so in a low window their room goes to the images.
-            if curves := bench.findChild(Splitter, "curves"):
-                curves.setVisible(self.height() > theme.px(800))
+            if (curves := bench.findChild(Splitter, "curves")) and (row := curves.parentWidget()):
+                row.setVisible(self.height() > theme.px(800))
             self.tour_started.emit()
 
     def end_tour(self) -> None:

@@ -206,6 +206,9 @@ class Opener(QObject):
             words = (
                 f"{self._documents.missing} The templates and curves still show. Where is the data?"
             )
+            if card.location.is_lesson:
+                words = f"The images are in the lesson's file. {self._documents.missing}"
+                del offers[0]
             self._notices.post("missing", words, offers, alarm=True)
         elif card and problem and card.location.is_path:
             self._report_reading(problem.dataset, card.location.reading)

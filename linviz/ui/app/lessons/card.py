@@ -1,6 +1,7 @@
 """The card above the panes, with the words of the scene in view. It also arranges the panes."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from linviz.files.experiments.scene import Screen
@@ -8,9 +9,13 @@ from linviz.ui.app.lessons.ring import Ring
 from linviz.ui.app.lessons.screen import arrange
 from linviz.ui.app.workbench import Workbench
 from linviz.ui.widgets.controls import button, label, set_role
-from linviz.ui.widgets.layouts import column, row
+from linviz.ui.widgets.layouts import column, group, row, scrolling
+from linviz.ui.widgets.overrides import guarded
+
+_MARGIN = 10
 
 
+@guarded
 class SceneCard(QFrame):
     leaving = Signal()
 
@@ -26,8 +31,13 @@ class SceneCard(QFrame):
         self.next = button("Next", "The next scene (Page Down).", self._advance, "primary")
         self.leave = button(leave, "Put these words away.", self.leaving.emit)
         top = row((self.heading, 1), self.reveal, self.back, self.next, self.leave, gap=8)
-        set_role(self, "notice").setLayout(inside := column(top, self.caption, self.task, gap=3))
-        inside.setContentsMargins(11, 6, 8, 7)
+        self._lines = column(self.caption, self.task, gap=3)
+        self._texts = scrolling(group(self._lines))
+        self._texts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for words in (self.caption, self.task):
+            words.setMinimumWidth(1)
+        set_role(self, "notice").setLayout(inside := column(top, self._texts, gap=3))
+        inside.setContentsMargins(_MARGIN, 6, _MARGIN, 7)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.ring = Ring(bench)
         bench.body.insertWidget(0, self)
@@ -40,6 +50,20 @@ class SceneCard(QFrame):
         """For the back row of a hall."""
         for words, role in ((self.heading, "title"), (self.caption, ""), (self.task, "strong")):
             set_role(words, f"large {role}".strip() if large else role)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:  # The labels get their new font after this.
+            QTimer.singleShot(0, self, self._fit)
+
+    def _fit(self) -> None:
+        """Long texts scroll, so that the panes keep most of the window."""
+        self._lines.invalidate()
+        needed = max(0, self._lines.heightForWidth(self.width() - 2 * _MARGIN))
+        self._texts.setFixedHeight(min(needed, self._bench.height() // 5))
 
     def _advance(self) -> None:
         self.leaving.emit() if self._is_last else self._scenes.go(1)
@@ -65,6 +89,7 @@ class SceneCard(QFrame):
         for line, text in ((self.caption, words.caption), (self.task, task)):
             line.setText(text)
             line.setVisible(bool(text))
+        self._fit()
         askable = scene.has_answer and not scenes.revealed
         if not askable and self.reveal.hasFocus():
             self.next.setFocus()

@@ -10,6 +10,7 @@ from linviz.files.experiments import share
 from linviz.files.experiments.archive import save_experiment
 from linviz.files.experiments.experiment import SUFFIX
 from linviz.files.experiments.scene import View, Words
+from linviz.files.remote.catalogue import BUNDLED
 from linviz.files.safety import check_target
 from linviz.learn.base.errors import LinvizError
 from linviz.state.documents.documents import Documents
@@ -75,8 +76,8 @@ class SceneCommands(QObject):
             self._session.told.emit("There are no scenes to share yet. Use Scenes > Add Scene")
             return
         dataset = problem.dataset if problem and share.needs_images(experiment) else None
-        if dataset is None or share.catalogue_name(experiment.data, dataset):
-            self._write_lesson(False)
+        if dataset is None or experiment.included or share.catalogue_name(experiment.data, dataset):
+            self._write_lesson(experiment.included is not None)
             return
         height, width, _ = dataset.shape
         question = (
@@ -107,7 +108,7 @@ class SceneCommands(QObject):
             save_experiment(lesson, path)
             images = how_students_get_images(
                 lesson.data.name,
-                needed=share.needs_images(lesson),
+                needed=lesson.data.location.where != BUNDLED,
                 included=lesson.included is not None,
                 standard=not lesson.data.location.is_path,
             )

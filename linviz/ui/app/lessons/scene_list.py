@@ -40,7 +40,8 @@ class SceneList(QDialog):
         self.list = described(QListWidget(), "Scenes", tip)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.currentRowChanged.connect(scenes.show)
+        # Not the current row, which Qt moves when the list gets the focus.
+        self.list.itemSelectionChanged.connect(self._show_selected)
         self.list.doubleClicked.connect(lambda index: commands.edit(index.row()))
         self.list.model().rowsMoved.connect(self._dropped)
         self.hint = label(role="muted", wrap=True)
@@ -75,6 +76,8 @@ class SceneList(QDialog):
         QShortcut(keys.Undo, self, stack.undo)
         QShortcut(keys.Redo, self, stack.redo)
         QShortcut(keys.Delete, self, self.delete.click)
+        QShortcut(QKeySequence("F5"), self, commands.present)
+        QShortcut(QKeySequence("Ctrl+D"), self, commands.add)
         stack.canUndoChanged.connect(self.undo.setEnabled)
         self.undo.setEnabled(stack.canUndo())
         scenes.changed.connect(self._refresh)
@@ -83,6 +86,11 @@ class SceneList(QDialog):
     def _button(self, words: str, tip: str, act: Callable[[int], object]) -> QPushButton:
         self._of_one.append(button(words, tip, lambda: act(self.list.currentRow())))
         return self._of_one[-1]
+
+    def _show_selected(self) -> None:
+        for item in self.list.selectedItems():
+            if self.list.row(item) != self._scenes.position:
+                self._scenes.show(self.list.row(item))
 
     def _dropped(self, _: QModelIndex, start: int, end: int, __: QModelIndex, before: int) -> None:
         """The list is filled anew after a move, which must wait until Qt has ended the drop."""

@@ -142,6 +142,8 @@ class SidePane(Pane):
         self.build([self.against], (self.canvas, 1), self.caption)
         self.watch(session.plane.changed)
         session.plane.options_changed.connect(self._give_way)
+        if not session.plane.options.trains:
+            self.hide()
 
     def _give_way(self) -> None:
         """kNN transforms nothing, and its list of neighbours needs the room."""

@@ -42,10 +42,23 @@ class ConfusionPane(Pane):
         self.readout = Caption(_KEY)
         self._picked: tuple[Pick | None, Place | None] = None, None
         """What the last click put in the browser, and the cell that was clicked."""
+        kept("confusion.cell", self)
         body = row((self.matrix, 72), (self.lists, 28), gap=12)
         self.build([self.sources], (body, 1), JobBar(self._state.job), self.readout)
         self.watch(self._state.changed, self._state.job.changed, session.browser.changed)
         self.watch(session.training.runs_changed, session.training.settings_changed)
+
+    def kept_value(self) -> Place | None:
+        return self._picked[1] if self._picked[0] is self.session.browser.pick else None
+
+    def use_kept(self, value: object) -> None:
+        """The scene has listed the cell's images in the browser already."""
+        problem, pick = self.session.data.problem, self.session.browser.pick
+        if problem and pick and isinstance(value, tuple) and len(value) == 2:
+            true, column = map(int, value)
+            if 0 <= true < len(problem.classes) and 0 <= column <= len(problem.classes):
+                self._picked = pick, (true, column)
+                self.invalidate()
 
     def _set_source(self, source: str) -> None:
         self._source = source
@@ -85,7 +98,7 @@ class ConfusionPane(Pane):
             else f"{METRICS[query.metric]}, k = {query.k}"
         )
         self.subtitle.say(f"{name}: {found.score.accuracy:.1%} of the validation images")
-        marked = self._picked[1] if self._picked[0] is self.session.browser.pick else None
+        marked = self.kept_value()
 
         def describe(true: int, column: int) -> MatrixCell:
             tip, chosen = cell_in_words(classes, counts, true, column), marked == (true, column)

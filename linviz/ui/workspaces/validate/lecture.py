@@ -34,7 +34,7 @@ class LecturePane(Pane):
         self.table.message = (
             "Reproducing them uses the test images, so it counts as a look."
             if able
-            else "These are figures for CIFAR-10. Choose it at the top left."
+            else "These are figures for CIFAR-10, which is not the open data set."
         )
         self.table.show_rows(
             _COLUMNS, len(figures), lambda row, at: published_row(figures[row])[at]
