@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from linviz.files.library import Location, open_dataset
+from linviz.learn.runs import defaults
 from linviz.ui.app.runtime import window_runtime
 from linviz.ui.app.window import Window
 from tests.files.mirror import serving
@@ -51,6 +52,9 @@ def start(qtbot, mirror, frozen_heap, monkeypatch):
     users, threads = [], threading.active_count()
     for name in ("freeze", "unfreeze"):  # `window_runtime` would undo `frozen_heap`.
         monkeypatch.setattr(gc, name, lambda: None)
+
+    # A small set would be trained for 300 epochs, which shows the window nothing more than 40 do.
+    monkeypatch.setattr(defaults, "_MOST_DEFAULT_EPOCHS", 40)
 
     def open_window(*arguments, **options):
         users.append(User(qtbot, *arguments, **options))

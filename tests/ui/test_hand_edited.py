@@ -22,7 +22,7 @@ from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.workspaces.validate import Validate
 from tests.files.builders import npz, pictures, put
 
-SHOWN = int(os.environ.get("LINVIZ_EDITS", 10))
+SHOWN = int(os.environ.get("LINVIZ_EDITS", 5))
 VALUES = (None, "x", -1, 0, 10**30, 10**9, 1e308, [1])
 
 

@@ -17,6 +17,9 @@ from tests.ui.user import Key
 def looks(user, but=("Model", "Compare")):
     """The pixels of each pane in view. The lists of runs grow, and are left out."""
     card(user).next.setFocus()
+    if user.bench.workspace == "plane":
+        user.qtbot.wait(5)
+        user.until(lambda: not user.pane("Decision regions").canvas._rest.isActive())
     user.settle()
     panes = (pane for pane in user.bench.panes() if pane.title not in but)
     return {pane.title: paint.from_image(pane.grab().toImage()).copy() for pane in panes}

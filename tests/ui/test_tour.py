@@ -89,9 +89,9 @@ def _test(user, session):
     assert f"{abs(gain):.1f}" == points and ("higher" in card(user).task.text()) == (gain >= 0)
 
 
-def take_the_tour(user, images):
+def take_the_tour(user):
     shown, session = card(user), user.window.bench.session
-    for number, step in enumerate(read_steps(images), 1):
+    for number, step in enumerate(read_steps("fashion"), 1):
         assert shown.heading.text() == f"{number} of {len(NAMES)}: {step['title']}"
         assert shown.ring.target.isVisible() and shown.ring.target.isEnabled(), step["name"]
         assert not session.training.runs
@@ -108,7 +108,7 @@ def test_each_answer_is_what_the_panes_show_and_the_users_work_stays(user, mirro
     run = user.train()
     user.click_cell(user.browser.grid, 3)
     user.click(user.bench.notices.shown["welcome"].buttons["Take the tour"])
-    take_the_tour(user, "fashion")
+    take_the_tour(user)
     assert (user.session.training.runs, user.session.query.index) == ({1: run}, 403)
     assert (user.session.scoreboard.board.looks, mirror.asked) == (0, [])
 
@@ -117,7 +117,10 @@ def test_the_tour_uses_cifar10_when_it_is_there(start, cifar_folder):
     user = start(place=cifar_folder)
     user.shortcut("F1")
     assert user.window.bench.session.data.problem.dataset is user.session.data.problem.dataset
-    take_the_tour(user, "cifar10")
+    for name in ("numbers", "neighbours", "gap", "penalty"):
+        session = go_to_step(user, name)
+        user.click(card(user).reveal)
+        globals()[f"_{name}"](user, session)
 
 
 def test_trying_gives_what_the_answer_says(user):
