@@ -135,7 +135,7 @@ def test_a_set_by_name_is_downloaded(linviz, tmp_path, monkeypatch):
         ("info set.npz --size 0", "from 2 to 128"),
         ("info cut.npz --json", "cut.npz"),
         ("info old.linviz", "not a linviz experiment"),
-        ("knn old.linviz", "it is an experiment"),
+        ("knn old.linviz", "not a linviz experiment"),
         ("knn set.npz --k 0", "from 1 to 100"),
         ("knn set.npz --k many", "many"),
         ("knn set.npz --metric cosine", "cosine"),

@@ -6,7 +6,9 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from linviz.files.library import Location, open_dataset
+from linviz.learn.features import patches
 from linviz.learn.runs import defaults
+from linviz.learn.survey import layout
 from linviz.ui.app.runtime import window_runtime
 from linviz.ui.app.window import Window
 from tests.files.mirror import serving
@@ -53,8 +55,10 @@ def start(qtbot, mirror, frozen_heap, monkeypatch):
     for name in ("freeze", "unfreeze"):  # `window_runtime` would undo `frozen_heap`.
         monkeypatch.setattr(gc, name, lambda: None)
 
-    # A small set would be trained for 300 epochs, which shows the window nothing more than 40 do.
+    # Longer jobs would show the window nothing more. tests/learn runs them at full length.
     monkeypatch.setattr(defaults, "_MOST_DEFAULT_EPOCHS", 40)
+    monkeypatch.setattr(patches, "_SAMPLES", 5_000)
+    monkeypatch.setattr(layout, "ROUNDS", 100)
 
     def open_window(*arguments, **options):
         users.append(User(qtbot, *arguments, **options))

@@ -11,6 +11,7 @@ from linviz.files.pretrained import estimate, weights
 from linviz.files.pretrained.encoding import PretrainedEncoding
 from linviz.ui.app.exporting import DATA_EXPORTS
 from linviz.ui.app.pretrained_dialog import PretrainedDialog
+from linviz.ui.app.table_exports import VALIDATE_TABLES
 from tests.files.builders import npz, pictures
 from tests.ui.user import Key
 
@@ -230,7 +231,7 @@ def test_every_workspace_and_export_does_without_the_test_images(user, model, tm
     user.click(user.pane("Accuracy against k").search)
     for page in ("duplicates", "doubts"):
         user.go_to("map", page)
-    for number, name in enumerate(DATA_EXPORTS):
+    for number, name in enumerate(DATA_EXPORTS.keys() - VALIDATE_TABLES.keys()):
         written = user.will_pick(tmp_path / f"{number}.out")
         user.window.exporter.data(session, name)
         user.settle()
