@@ -93,6 +93,7 @@ def in_the_window(task):
 
 def measured(checkout, task, home):
     own = {"PYTHONPATH": checkout, "LINVIZ_HOME": home, "LAUNCHED": str(time.time())}
+    own |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode.name}
     command = [sys.executable, "-P", os.path.abspath(__file__), task]
     done = subprocess.run(command, env=os.environ | own, stdout=subprocess.PIPE, check=True)
     return json.loads(done.stdout)
@@ -114,5 +115,6 @@ def compare(task, repeats):
 if len(sys.argv) > 1:
     in_the_window(sys.argv[1])
 else:
+    bytecode = tempfile.TemporaryDirectory()  # Both checkouts are compiled once, by their first run.
     compare("start", 11)
     compare("use", 3)
