@@ -9,12 +9,14 @@ if TYPE_CHECKING:
 
 
 def main(arguments: "Sequence[str] | None" = None) -> int:
+    import gc
     import sys
 
     if sys.argv[1:] == ["--review-worker"] and arguments is None:  # See `review.child`.
         from linviz.review import worker
 
         return worker.main()
+    gc.disable()  # Imports make little garbage, and looking for it takes a tenth of the start.
     try:
         from linviz.cli.interrupts import exit_on_interrupt
 
@@ -23,3 +25,5 @@ def main(arguments: "Sequence[str] | None" = None) -> int:
         return run(arguments)
     except KeyboardInterrupt:
         return 130
+    finally:
+        gc.enable()

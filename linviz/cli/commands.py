@@ -5,10 +5,10 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from linviz import headless, headless_survey
+from linviz.cli.interface import interface
 from linviz.cli.interrupts import exit_on_interrupt
 from linviz.cli.predict import predict
 from linviz.cli.review import review
@@ -261,31 +261,13 @@ def convert(options: Namespace, report: Report) -> Output:
     return fields, f"{text}\nWrote {out}"
 
 
-def _interface() -> ModuleType:
-    try:
-        from linviz.ui.app import launch
-    except ImportError as error:
-        raise LinvizError(
-            f"Qt cannot be loaded: {error}. "
-            "On Linux, install the system package that holds that library."
-        ) from error
-    return launch
-
-
 def check(options: Namespace, report: Report) -> Output:
     screenshot = Path(os.path.expanduser(options.screenshot)) if options.screenshot else None
     if screenshot:
         check_target(screenshot, open_dataset(Location(BUNDLED)))
     with exit_on_interrupt():
-        findings: list[str] = _interface().check(screenshot)
+        findings: list[str] = interface().check(screenshot)
     return {"ok": True}, "\n".join([*findings, "linviz works."])
-
-
-def window(options: Namespace) -> int:
-    if options.path:
-        Location.of(options.path)
-    with exit_on_interrupt():  # Once it is up, the window handles Ctrl+C itself.
-        return int(_interface().run(options.path))
 
 
 COMMANDS: dict[str, Callable[[Namespace, Report], Output]] = {

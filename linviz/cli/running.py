@@ -1,13 +1,15 @@
 """From the arguments to the output and the exit status."""
 
+import gc
 import io
 import json
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
-from linviz.cli import commands
 from linviz.cli.arguments import parse
+from linviz.cli.interface import open_window
+from linviz.cli.interrupts import exit_on_interrupt
 from linviz.cli.progress import TerminalProgress
 from linviz.cli.streams import prepare_streams, tell, write_stdout
 from linviz.learn.base.errors import LinvizError
@@ -24,7 +26,10 @@ def run(arguments: Sequence[str] | None) -> int:
         return 1
     try:
         if options.command is None:
-            return commands.window(options)
+            return open_window(options)
+        with exit_on_interrupt():  # Imported late, so that the window does not wait for them.
+            from linviz.cli import commands
+        gc.enable()
         with TerminalProgress() as progress:
             fields, text = commands.COMMANDS[options.command](options, progress)
     except LinvizError as error:

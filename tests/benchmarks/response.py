@@ -115,6 +115,8 @@ def compare(task, repeats):
 if len(sys.argv) > 1:
     in_the_window(sys.argv[1])
 else:
-    bytecode = tempfile.TemporaryDirectory()  # Both checkouts are compiled once, by their first run.
+    bytecode = (
+        tempfile.TemporaryDirectory()
+    )  # Both checkouts are compiled once, by their first run.
     compare("start", 11)
     compare("use", 3)

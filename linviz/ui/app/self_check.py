@@ -13,7 +13,6 @@ from PySide6.QtCore import QBuffer, QEventLoop, QTimer
 from linviz.files.exports import write_bytes
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.fast.search.neighbours import brute_force
-from linviz.review.review import read_script, review_file
 from linviz.state.trainer import FULL_SPEED
 from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.app.window import Window
@@ -64,6 +63,9 @@ def _check_late_modules() -> None:
 
 
 def _check_review() -> None:
+    # Imported late, because every start loads this module.
+    from linviz.review.review import read_script, review_file
+
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "layers.py")
         path.write_text(_STUDENTS_FILE)

@@ -66,6 +66,9 @@ class _RunPane(Pane):
         shown = training.shown
         if card is None:
             return
+        if not self._waiting.isHidden() and self.session.query.searching.busy:
+            self.invalidate()  # The first neighbours come before the plot is made.
+            return
         if shown is None:
             self.plot.explain = lambda _: ""
             self.plot.show_lines([], message="A run's curves show here.")
