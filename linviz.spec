@@ -11,8 +11,12 @@ from PyInstaller.utils.hooks import collect_submodules
 ROOT, WORK = Path(SPECPATH), Path(workpath)  # noqa: F821 (PyInstaller defines both.)
 sys.path.insert(0, str(ROOT))
 
+from linviz.files.optional_formats import OPTIONAL_FORMATS  # noqa: E402
 from linviz.version import __version__  # noqa: E402
 from tools import contents, icons, notices  # noqa: E402
+
+if lacking := [kind.library for kind in OPTIONAL_FORMATS if not kind.is_available()]:
+    sys.exit(f"The app needs {', '.join(lacking)}. See Optional libraries in docs/data.md.")
 
 analysis = Analysis(
     [str(ROOT / "linviz" / "__main__.py")],

@@ -14,6 +14,7 @@ import numpy as np
 from linviz.files import limits, picture
 from linviz.files.encodings import encode_cached
 from linviz.files.experiments.experiment import DataCard
+from linviz.files.optional_formats import MissingLibraryError
 from linviz.files.readers.choice import without_exports
 from linviz.files.readers.layouts import sample_zips
 from linviz.files.readers.layouts.pictures import is_picture
@@ -144,6 +145,8 @@ def _decode(
             data = entry.read()
             image, _, _ = picture.decode(data, max(shape), card.scale, card.location.reading.rules)
             images[row] = picture.fit(image, shape)
+        except MissingLibraryError as error:
+            raise error.about(entry) from None
         except Exception as error:
             return Skipped(str(entry), cause(error))
         return hash_with_scale(hashlib.sha256(data).digest(), card.scale)

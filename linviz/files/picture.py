@@ -12,6 +12,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from linviz.files import limits
+from linviz.files.optional_formats import AVIF, HEIC
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.arrays import Array, Bytes, Shape
 from linviz.learn.data.picture_scale import LOW_BYTE_PEAK, Depth, Scale
@@ -21,8 +22,10 @@ _FIRST_SUFFIXES = frozenset(
     ".jpg .jpeg .jpe .jfif .png .webp .bmp .tif .tiff .gif .heic .heif".split()  # noqa: SIM905
 )
 SUFFIXES = _FIRST_SUFFIXES | {".avif", ".pgm", ".ppm", ".pbm", ".pnm"}
-_FIRST_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "HEIF")
-_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF", "HEIF")
+_FIRST_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
+_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
+_AVIF_BRANDS = (b"avif", b"avis")
+_HEIF_BRANDS = tuple(b"heic heix heim heis hevc hevx hevm hevs mif1 msf1".split())
 _LOSSLESS = ("PNG", "BMP", "TIFF", "PPM")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -38,12 +41,16 @@ _PNG_KEY_SCALES = {"L;2": 85, "L;4": 17}
 
 
 @cache
-def _set_up_pillow() -> None:
+def _set_up_pillow() -> tuple[str, ...]:
+    """Returns the formats that plugins add to Pillow's own."""
+    # `decode` applies its own limit on the number of pixels.
+    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+    if not HEIC.is_available():
+        return ()
     import pi_heif
 
     pi_heif.register_heif_opener()
-    # `decode` applies its own limit on the number of pixels.
-    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+    return ("HEIF",)
 
 
 def suffixes(rules: int) -> frozenset[str]:
@@ -52,16 +59,21 @@ def suffixes(rules: int) -> frozenset[str]:
 
 
 def _open(data: bytes, wanted_side: int, rules: int) -> ImageFile.ImageFile:
-    _set_up_pillow()
+    formats = (*(_FIRST_FORMATS if rules == 1 else _FORMATS), *_set_up_pillow())
+    brand = data[8:12] if data[4:8] == b"ftyp" else b""
+    if brand in _AVIF_BRANDS and "AVIF" in formats:
+        AVIF.require()
     if not data:
         raise BadFileError("it is empty")
     try:
-        image = Image.open(io.BytesIO(data), formats=_FIRST_FORMATS if rules == 1 else _FORMATS)
+        image = Image.open(io.BytesIO(data), formats=formats)
         side = max(4 * wanted_side, 2 * limits.SMALL_PHOTO)
         image.draft(None, (side, side))
         if image.width * image.height > limits.MAX_PHOTO_PIXELS:
             raise Image.DecompressionBombError
     except UnidentifiedImageError:
+        if brand in _HEIF_BRANDS:  # Only now, since an AVIF file may have one of these too.
+            HEIC.require()
         raise BadFileError(
             "it is not a JPEG, PNG, WebP, AVIF, HEIC, BMP, TIFF, GIF, PGM or PPM picture"
         ) from None

@@ -182,9 +182,14 @@ def npy_files(folder, arrays):
     return folder
 
 
-def hdf5(path, compression=None, **arrays):
-    import h5py
+def heic(name="quarters.heic"):
+    pytest.importorskip("pi_heif")
+    return (FIXTURES / name).read_bytes()
 
+
+def hdf5(path, compression=None, **arrays):
+    h5py = pytest.importorskip("h5py")
+    pytest.importorskip("pyfive")
     with h5py.File(path, "w") as file:
         for name, array in arrays.items():
             file.create_dataset(name, data=array, compression=compression)
@@ -193,6 +198,7 @@ def hdf5(path, compression=None, **arrays):
 
 def parquet(path, images, names=(), **columns):
     """As Hugging Face writes it. `names` are the classes of the column `label`."""
+    pytest.importorskip("arro3.io")
     import pyarrow
     import pyarrow.parquet
 

@@ -1,6 +1,5 @@
 """Sets in npy, npz and HDF5 files, by the names that people give them."""
 
-import sys
 
 import numpy as np
 import pytest
@@ -95,12 +94,10 @@ def test_hdf5_in_two_files(tmp_path, compression):
     assert not is_data_file(tmp_path / "model.h5")
 
 
-def test_hdf5_groups_and_a_missing_library(tmp_path, monkeypatch):
+def test_hdf5_groups(tmp_path):
     names = ("train/data", "train/target", "test/data", "test/target")
     path = b.hdf5(tmp_path / "usps.h5", **dict(zip(names, QUARTET, strict=True)))
     check(path, 6)
-    monkeypatch.setitem(sys.modules, "pyfive", None)
-    assert "pip install pyfive" in b.refusal(path)
 
 
 @pytest.mark.parametrize("white", [1, 15, 16, 1023, 4095, 65535])

@@ -49,7 +49,7 @@ def survives(file, read, check, names):
     run()
 
 
-def _sets(folder):
+def _sets(folder, wanted):
     images, labels = b.pictures(6, (4, 4, 1))
     b.cifar_files(folder / "bin", 10, True)
     b.cifar_files(folder / "py", 100, False)
@@ -60,8 +60,10 @@ def _sets(folder):
         b.pack(folder / "pets", kind)
     b.npz(folder / "set.npz", x=images, y=np.array(b.ODD_NAMES, object)[labels])
     b.npy_files(folder / "npy", {"X": images, "y": labels})
-    b.hdf5(folder / "set.h5", x=images, y=labels)
-    b.parquet(folder / "set.parquet", images[..., 0], b.ODD_NAMES, label=labels)
+    if wanted == "set.h5":  # These two skip the test if their libraries are missing.
+        b.hdf5(folder / wanted, x=images, y=labels)
+    if wanted == "set.parquet":
+        b.parquet(folder / wanted, images[..., 0], b.ODD_NAMES, label=labels)
     cells = [" ".join(map(str, image.ravel())) for image in images]
     b.put(
         folder / "packed.csv", b.csv_text([("label", "pixels"), *zip(labels, cells, strict=True)])
@@ -99,14 +101,14 @@ def test_data_sets(tmp_path, name):
         assert len(found) == len(found.labels) == len(found.origin) > 0
         assert 0 <= found.labels.min() <= found.labels.max() < len(found.classes)
 
-    _sets(tmp_path)
+    _sets(tmp_path, name)
     file = tmp_path / name
     survives(file, read_dataset, check, [file.name, "train-images", "meta", "X.npy"])
 
 
 @pytest.mark.parametrize("name", ["set.npz", "pets.tar.gz", "gz/train-images-idx3-ubyte.gz"])
 def test_a_format_with_a_checksum_never_gives_other_data(tmp_path, name):
-    _sets(tmp_path)
+    _sets(tmp_path, name)
     file = tmp_path / name
     fingerprint = read_dataset(file).fingerprint
 
@@ -121,10 +123,8 @@ def test_pictures(tmp_path, kind):
     def check(image):
         assert (image.shape, image.dtype) == ((6, 6, 3), np.uint8)
 
-    heic = (b.FIXTURES / "quarters.heic").read_bytes()
-    file = b.put(
-        tmp_path / "query", heic if kind == "HEIC" else b.encoded(b.pictures()[0][0], kind)
-    )
+    content = b.heic() if kind == "HEIC" else b.encoded(b.pictures()[0][0], kind)
+    file = b.put(tmp_path / "query", content)
     survives(file, lambda path: read_picture(path, (6, 6, 3)), check, ["query"])
 
 

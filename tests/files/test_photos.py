@@ -1,4 +1,3 @@
-import shutil
 import sys
 import tarfile
 import zipfile
@@ -10,7 +9,7 @@ from PIL import Image
 
 from linviz.files.readers import read_dataset
 from linviz.learn.base.work import Cancelled
-from tests.files.builders import FIXTURES, encoded, names_of, pack, photo_tree, put, refusal
+from tests.files.builders import encoded, heic, names_of, pack, photo_tree, put, refusal
 
 PLAIN = ["cat/1.png", "cat/2.png", "dog/1.png"]
 LAYOUTS = {
@@ -96,7 +95,7 @@ def test_mixed_sizes_and_formats_come_to_one_side(tmp_path):
     for n, kind in enumerate(["jpeg", "png", "webp", "bmp", "tiff", "gif"]):
         image = Image.new("RGB", (20 + 90 * n, 30 + 40 * n), (200, 40, 40))
         put(tmp_path / f"red/{n}.{kind}", encoded(image, kind))
-    shutil.copy(FIXTURES / "quarters.heic", tmp_path / "red/phone.HEIC")
+    put(tmp_path / "red/phone.HEIC", heic())
     assert read_dataset(tmp_path).images.shape == (7, 32, 32, 3)
     found = read_dataset(tmp_path, 12)
     assert found.shape == (12, 12, 3)

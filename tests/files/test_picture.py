@@ -6,7 +6,7 @@ from PIL import Image
 
 from linviz.files.picture import read_picture
 from linviz.learn.base.errors import LinvizError
-from tests.files.builders import FIXTURES, encoded, png_bytes, put
+from tests.files.builders import encoded, heic, png_bytes, put
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 CORNERS = np.array([[RED, GREEN], [BLUE, WHITE]], np.uint8)
@@ -31,7 +31,7 @@ def test_formats(kind):
 @pytest.mark.parametrize("name", ["quarters.heic", "quarters-turned.heic"])
 def test_heic(name):
     """The second is turned as phones do it, by its container and again in its EXIF."""
-    assert shows_the_quarters(FIXTURES / name)
+    assert shows_the_quarters(heic(name))
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])

@@ -1,7 +1,6 @@
 """The interface of a reader, and the steps that readers share."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import IO, Self
 
@@ -13,7 +12,6 @@ from linviz.files.readers.listing import FileEntry, FileListing
 from linviz.files.readers.pixels import PixelStore, as_images, check_layout
 from linviz.files.safety import BadFileError, reading
 from linviz.learn.base.arrays import Array, Bytes, Ints
-from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.data.dataset import Skipped
 from linviz.learn.data.reading import Reading, ReadingReport
@@ -77,17 +75,6 @@ def passes(entry: FileEntry, test: Callable[[IO[bytes]], bool]) -> bool:
             return test(stream)
     except Exception:  # A damaged file is left for its reader to report.
         return False
-
-
-@contextmanager
-def needing(library: str, kind: str) -> Iterator[None]:
-    """Surrounds the import of a library that only one kind of file needs."""
-    try:
-        yield
-    except ImportError:
-        raise LinvizError(
-            f"{kind} files need the library {library}. Install it with: pip install {library}"
-        ) from None
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from linviz.files import own_files
+from linviz.files.optional_formats import MissingLibraryError
 from linviz.files.readers import cifar, first_choice, idx, parquet, photos, table
 from linviz.files.readers.arrays import hdf5
 from linviz.files.readers.base import Match, Reader, passes
@@ -62,6 +63,8 @@ def is_set(listing: FileListing, match: Match) -> bool | None:
         return photos.outrank_other_formats(listing, entries)
     try:
         return reader.is_set(listing, without_copies(entries)[0])
+    except MissingLibraryError:  # Otherwise the figures beside such a set would open in its place.
+        return True
     except Exception:
         return None
 

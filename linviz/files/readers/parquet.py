@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from linviz.files import limits
+from linviz.files.optional_formats import PARQUET
 from linviz.files.readers.arrays.names import part_in_path
-from linviz.files.readers.base import Contents, Reader, ReadOptions, needing
+from linviz.files.readers.base import Contents, Reader, ReadOptions
 from linviz.files.readers.label_columns import column_report, named_column
 from linviz.files.readers.listing import FileEntry, FileListing, without_part
 from linviz.files.readers.photo_decoding import decode_set
@@ -36,8 +37,9 @@ class _Columns:
 
 @contextmanager
 def _batches(file: FileEntry) -> Iterator[Any]:
-    with needing("arro3-io", "Parquet"):
-        import arro3.io
+    PARQUET.require()
+    import arro3.io
+
     try:
         source = file.path or io.BytesIO(file.read())
         yield arro3.io.read_parquet(source, batch_size=_ROWS_AT_ONCE)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.files import limits, picture
+from linviz.files.optional_formats import MissingLibraryError
 from linviz.files.plain_png import PngStack
 from linviz.files.readers import photo_cache
 from linviz.files.readers.base import ReadOptions
@@ -136,6 +137,8 @@ class _Decoder:
             else:
                 try:
                     image, depth, peak = picture.decode(data, max(shape), scale, self._rules)
+                except MissingLibraryError as error:
+                    raise error.about(self._photos[row]) from None
                 except Exception as error:
                     self._skip(row, error)
                     continue

@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QEventLoop, QTimer
 
 from linviz.files.exports import write_bytes
+from linviz.files.optional_formats import OPTIONAL_FORMATS
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.fast.search.neighbours import brute_force
 from linviz.state.trainer import FULL_SPEED
@@ -22,11 +23,7 @@ from linviz.ui.widgets.paint import from_image
 _PATIENCE = 120
 _LEAST_ACCURACY = 0.8
 # Downloads and some formats load these late, so nothing else here would miss them.
-_LATE_MODULES = (
-    "linviz.files.remote.fetch",
-    *("pi_heif", "PIL.ImageCms", "PIL._avif"),
-    *("pyfive", "arro3.core", "arro3.io"),
-)
+_LATE_MODULES = ("linviz.files.remote.fetch", "PIL.ImageCms")
 
 # The imports are those that the assignment's files have, which the packaged app must carry.
 _STUDENTS_FILE = """
@@ -55,7 +52,9 @@ def _require(holds: object, what: str) -> None:
 
 
 def _check_late_modules() -> None:
-    for name in _LATE_MODULES:
+    """Only the frozen app must read every optional format."""
+    optional = [module for kind in OPTIONAL_FORMATS for module in kind.modules]
+    for name in (*_LATE_MODULES, *(optional if getattr(sys, "frozen", False) else ())):
         try:
             importlib.import_module(name)
         except ImportError as error:
@@ -142,4 +141,5 @@ def check_window(window: Window, screenshot: Path | None) -> list[str]:
         f"The {k} neighbours of {answer.query.subject.name} equal those of the plain definition.",
         f"Training reached {accuracy:.1%} validation accuracy.",
         "A review in a child process told a right loss function from a wrong one.",
+        *(kind.advice() for kind in OPTIONAL_FORMATS if not kind.is_available()),
     ]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from linviz.files import limits
+from linviz.files.optional_formats import HDF5
 from linviz.files.readers.arrays.matching import NamedArray
 from linviz.files.readers.arrays.sets import array_reader
-from linviz.files.readers.base import needing
 from linviz.files.readers.listing import FileEntry
 from linviz.files.safe_pickle import text
 from linviz.files.safety import BadFileError
@@ -52,8 +52,8 @@ def _named(file: FileEntry, key: str, dataset: Any) -> NamedArray:
 
 
 def hdf5_arrays(file: FileEntry, stack: ExitStack) -> list[NamedArray]:
-    with needing("pyfive", "HDF5"):
-        import pyfive
+    HDF5.require()
+    import pyfive
 
     def visit(group: Any, above: tuple[str, ...]) -> Iterator[NamedArray]:
         if len(group) > _MOST_ITEMS:
