@@ -1,6 +1,5 @@
 """Sets in npy, npz and HDF5 files, by the names that people give them."""
 
-
 import numpy as np
 import pytest
 

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from tests.files.builders import photo_tree
+
 ROOT = Path(__file__).parents[2]
 
 # Runs the app through its entry point. Once neighbours show, it calls `act`, which a test
@@ -83,6 +85,44 @@ def test_without_a_display_it_says_so(platform, words):
     assert done.returncode == 1
     (line,) = done.stderr.splitlines()
     assert words in line
+
+
+# Python imports this at its start. In place of the event loop, it sends each word of the command
+# line as macOS does, then a file from the Finder, and later the last word from the Finder too.
+MACOS = """
+import json, os, sys, unicodedata
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFileOpenEvent
+from linviz.ui.app import launch
+
+def send_events(app):
+    opened = []
+    app.window.opener.open = opened.append
+    app.applicationStateChanged.emit(Qt.ApplicationState.ApplicationActive)
+    for word in sys.orig_argv[1:]:
+        for spelling in (word, unicodedata.normalize("NFD", os.path.abspath(word))):
+            app.sendEvent(app, QFileOpenEvent(spelling))
+    app.sendEvent(app, QFileOpenEvent("/lesson.linviz"))
+    app.applicationStateChanged.emit(Qt.ApplicationState.ApplicationInactive)
+    app.sendEvent(app, QFileOpenEvent(sys.orig_argv[-1]))
+    print(json.dumps(opened))
+    app.window.close_without_asking()
+    return 0
+
+launch._Application.exec = send_events
+"""
+
+
+@pytest.mark.parametrize("way", ["launcher", "module with flags and a path"])
+def test_the_command_line_is_not_opened_when_macos_sends_it_as_files(tmp_path, way):
+    (tmp_path / "sitecustomize.py").write_text(MACOS)
+    (tmp_path / "launcher").write_text("from linviz.cli import main; raise SystemExit(main())")
+    photo_tree(tmp_path / "café", ["cat/1.png", "dog/1.png"])
+    module = ["-P", "-X", "utf8", "-m", "linviz", "--", tmp_path / "café"]
+    words = [tmp_path / "launcher"] if way == "launcher" else module
+    done = python(*words, PYTHONPATH=os.pathsep.join(map(str, (tmp_path, ROOT))))
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == ["/lesson.linviz", str(words[-1])]
 
 
 NONSENSE = {

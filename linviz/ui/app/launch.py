@@ -4,11 +4,13 @@ import os
 import signal
 import sys
 import threading
+import unicodedata
 from pathlib import Path
 
 from PySide6.QtCore import (
     QEvent,
     QMessageLogContext,
+    Qt,
     QTimer,
     QtMsgType,
     qInstallMessageHandler,
@@ -29,12 +31,36 @@ from linviz.ui.widgets.overrides import guarded
 _WITHOUT_A_WINDOW = "The commands info, knn, train, cv and convert need no display."
 
 
+def _normal_path(word: str) -> str:
+    return unicodedata.normalize("NFC", os.path.realpath(os.path.expanduser(word)))
+
+
 @guarded
 class _Application(QApplication):
+    """Opens the files that macOS's Finder sends.
+
+    At the start, macOS also sends each word of the process's command line as such a file: the
+    launcher script, the `linviz` of `python -m linviz`, and a path that is being opened already.
+    Those are ignored until the user leaves the app, as they must to reach the Finder.
+    """
+
     window: Window | None = None
 
+    def __init__(self) -> None:
+        super().__init__(["linviz"])  # Qt would act on words such as -style.
+        self._command_line = [*sys.orig_argv, *sys.argv]
+        self.applicationStateChanged.connect(self._forget_command_line)
+
+    def _forget_command_line(self, state: Qt.ApplicationState) -> None:
+        if state != Qt.ApplicationState.ApplicationActive:
+            self._command_line = []
+
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent) and self.window:  # Sent by macOS's Finder.
+        if (
+            isinstance(event, QFileOpenEvent)
+            and self.window
+            and _normal_path(event.file()) not in map(_normal_path, self._command_line)
+        ):
             self.window.opener.open(event.file())
         return super().event(event)
 
@@ -61,7 +87,7 @@ def _application() -> QApplication:
         heard.append(message)
 
     qInstallMessageHandler(listen)
-    app = _Application(["linviz"])
+    app = _Application()
     qInstallMessageHandler(None)
     app.setApplicationName("linviz")
     app.setDesktopFileName("linviz")
