@@ -77,12 +77,13 @@ class User:
 
     def _wait_for_jobs(self):
         """The longer they take, the less often the window paints, which leaves them the time."""
-        started = time.monotonic()
+        waited = 0.0
         while not (self.session.idle and self.window.bench.session.idle):
-            waited = time.monotonic() - started
+            started = time.monotonic()
             assert waited < 120, "The jobs do not end"
             time.sleep(min(waited / 3, 0.15))
             self.qtbot.wait(1)
+            waited += min(time.monotonic() - started, 5)  # The process may have been suspended.
 
     def pane(self, title):
         (found,) = (p for p in self.window.bench.findChildren(Pane) if p.title == title)

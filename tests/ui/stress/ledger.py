@@ -8,7 +8,8 @@ from linviz.files.experiments.drafts import Drafts
 @dataclass(frozen=True)
 class RunSoFar:
     losses: bytes
-    weights: bytes
+    weights: int
+    """Their hash."""
 
     def led_to(self, other):
         """A run that was training may have taken more steps since."""
@@ -20,6 +21,7 @@ class RunSoFar:
 class Work:
     runs: tuple[RunSoFar, ...]
     looks: int
+    scenes: frozenset[str]
 
     @classmethod
     def of(cls, experiment):
@@ -27,14 +29,15 @@ class Work:
         runs = [
             RunSoFar(
                 history.batch_losses.tobytes(),
-                b"".join(values.tobytes() for values in history.latest.model.parameters.values()),
+                hash(b"".join(own.tobytes() for own in history.latest.model.parameters.values())),
             )
             for history in histories
         ]
-        return cls(tuple(runs), experiment.scoreboard.looks)
+        scenes = frozenset(scene.id for scene in experiment.scenes)
+        return cls(tuple(runs), experiment.scoreboard.looks, scenes)
 
     def __add__(self, other):
-        return Work(self.runs + other.runs, self.looks + other.looks)
+        return Work(self.runs + other.runs, self.looks + other.looks, self.scenes | other.scenes)
 
     def __sub__(self, other):
         """What `other` lacks. Each of its runs stands for one run here at most."""
@@ -42,15 +45,15 @@ class Work:
         for run in sorted(self.runs, key=lambda run: -len(run.losses)):
             match = next(filter(run.led_to, free), None)
             free.remove(match) if match else lacking.append(run)
-        return Work(tuple(lacking), max(0, self.looks - other.looks))
+        return Work(tuple(lacking), max(0, self.looks - other.looks), self.scenes - other.scenes)
 
-    def lost_in(self, experiment):
-        lost = self - Work.of(experiment)
-        return len(lost.runs), lost.looks
+    def __bool__(self):
+        return bool(self.runs or self.looks or self.scenes)
 
     def assert_in(self, experiment):
-        runs, looks = self.lost_in(experiment)
-        assert not (runs or looks), f"{runs} runs and {looks} looks are lost"
+        lost = self - Work.of(experiment)
+        runs, looks, scenes = len(lost.runs), lost.looks, len(lost.scenes)
+        assert not (runs or looks or scenes), f"Lost: {runs} runs, {looks} looks, {scenes} scenes"
 
 
 class Ledger:
@@ -68,6 +71,12 @@ class Ledger:
             if work := self._unsaved.get(window.documents.document.family):
                 work.assert_in(window.session.experiment())
 
+        def delete_draft(id, delete=window.documents.delete_draft):
+            if summary := self._drafts.summary(id):
+                self.forget(summary.document)
+            delete(id)
+
+        window.documents.delete_draft = delete_draft
         window.session.data.about_to_change.connect(lambda: self.note(window))
         window.documents.opened.connect(check)
 
@@ -92,7 +101,7 @@ class Ledger:
 
     def check_the_disk(self):
         """Every body of work that was left behind is whole in some draft."""
-        stored = [self._drafts.load(s.document.id)[0] for s in self._drafts.summaries()]
-        for work in self._unsaved.values():
-            if work.runs or work.looks:
-                assert (0, 0) in map(work.lost_in, stored)
+        ids = (summary.document.id for summary in self._drafts.summaries())
+        stored = [Work.of(self._drafts.load(id)[0]) for id in ids]
+        for family, work in self._unsaved.items():
+            assert not work or not all(work - own for own in stored), f"{family} is lost"
