@@ -86,6 +86,9 @@ def test_runs_are_compared_and_deleted(user):
     assert user.pane("Templates side by side").rows.count == 20
     user.press(pane.list, Key.Key_Space)
     assert len(plot.lines) == 1
+    for _ in range(2):  # Qt warns if an edit is begun twice.
+        pane.list.rename()
+    assert pane.list.state() == pane.list.State.EditingState
     user.click(pane.delete)
     assert [run.settings.loss for run in user.session.training.runs.values()] == ["softmax"]
 

@@ -108,7 +108,7 @@ class RunList(QListWidget):
                 self.setCurrentItem(self._items[training.current])
 
     def rename(self) -> None:
-        if self.selectedItems():
+        if self.selectedItems() and self.state() != QListWidget.State.EditingState:
             self.editItem(self.selectedItems()[0])
 
     def delete(self) -> None:
