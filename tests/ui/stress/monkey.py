@@ -2,7 +2,8 @@
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QPushButton, QWidget
+from shiboken6 import isValid
 
 from linviz.ui.app.pretrained_dialog import PretrainedDialog
 from linviz.ui.app.toolbar import WORKSPACES
@@ -11,7 +12,7 @@ from tests.ui.stress import hands
 from tests.ui.stress.lives import SIZE
 
 OFTEN = {
-    "work_a_control": 1700,
+    "work_a_control": 2000,
     "give_a_command": 100,
     "train": 50,
     "go_to_a_page": 80,
@@ -55,6 +56,12 @@ def _title(action):
     return action.text().replace("&", "")
 
 
+def _is_everywhere(control, toolbar):
+    return toolbar.isAncestorOf(control) or control.accessibleName().startswith(
+        ("Enlarge", "Export")
+    )
+
+
 class Monkey:
     def __init__(self, lives, disk, tally, random):
         self.lives, self.disk, self.tally, self.random = lives, disk, tally, random
@@ -63,6 +70,7 @@ class Monkey:
         self.use_a_second_window = lives.use_a_second_window
         self.touched = ""
         """The control or command that the last action used."""
+        self._last_control = None
 
     @property
     def window(self):
@@ -104,9 +112,13 @@ class Monkey:
                 assert run.predates_data or run.suits(problem.dataset)
 
     def work_a_control(self):
-        bench = self.window.bench
-        panes = bench.panes()
-        self._work_in(self.pick(panes) if panes and self.random.random() < 0.85 else bench)
+        """A slider, a grid or a plot is often worked several times in a row."""
+        last = self._last_control
+        there = last and isValid(last) and last.isVisible() and last.isEnabled()
+        if there and not isinstance(last, QPushButton | QComboBox) and self.random.random() < 0.6:
+            self._work(last)
+        else:
+            self._last_control = self._work_in(self.window.bench)
 
     def work_a_dialog(self):
         dialog = QApplication.activeModalWidget() or self.pick(self._dialogs())
@@ -329,9 +341,14 @@ class Monkey:
 
     def _work_in(self, part):
         if controls := list(hands.controls_in(part)):
-            widget = self.pick(controls)
-            self.touched = f"{type(widget).__name__} {widget.accessibleName()}"
-            hands.work(widget, self.lives.user, self.random)
+            toolbar = self.window.bench.toolbar
+            weights = [1 if _is_everywhere(own, toolbar) else 4 for own in controls]
+            return self._work(self.random.choices(controls, weights)[0])
+
+    def _work(self, widget):
+        self.touched = f"{type(widget).__name__} {widget.accessibleName()}"
+        hands.work(widget, self.lives.user, self.random)
+        return widget
 
     def _press(self, keys):
         self.touched = keys
