@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMessageBox, QTableView
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMenu, QMessageBox, QTableView
 
 from linviz.files.experiments.drafts import Drafts
 from linviz.files.preferences import Preferences
@@ -163,8 +163,9 @@ class User:
         menu = self.window.menuBar()
         for title in titles:
             action = next(a for a in menu.actions() if a.text().replace("&", "").startswith(title))
-            if action.menu():
-                menu = action.menu()
+            # Not `action.menu()`: PySide6 6.8 would then drop the menu along with `action`.
+            if below := [own for own in menu.findChildren(QMenu) if own.title() == action.text()]:
+                menu = below[-1]
                 menu.aboutToShow.emit()
         assert action.isEnabled()
         action.activate(QAction.ActionEvent.Trigger)
@@ -182,7 +183,7 @@ class User:
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPointF(300, 300), Qt.DropAction.CopyAction, content, LEFT, _PLAIN)
+            event = kind(QPoint(300, 300), Qt.DropAction.CopyAction, content, LEFT, _PLAIN)
             QApplication.sendEvent(self.window, event)
         if wait:
             self.settle()
