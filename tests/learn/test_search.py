@@ -6,11 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linviz.learn.base.work import Cancelled
-from linviz.learn.fast.search import build_index
+from linviz.learn.fast.search import L1Index, L2Index, build_index
+from linviz.learn.fast.search import index as index_module
 from linviz.learn.fast.search.neighbours import brute_force
 from linviz.learn.registry.choices import METRICS
 from tests.files.builders import pictures
 from tests.learn.builders import noise, problem_of, scipy_neighbours
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_spans():
+    """So that a few hundred images are searched in several spans, as 50,000 are."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(L1Index, "smallest_home", 60)
+        patch.setattr(L2Index, "smallest_home", 60)
+        patch.setattr(index_module, "_FEWEST_BOUNDS", 600)
+        yield
 
 
 def smooth(count, shape, seed):
@@ -108,6 +119,19 @@ def test_the_largest_distance_is_exact(metric):
     vectors[1:] = 255
     vectors[2, -1] = 254
     check(vectors, np.array([1, 2]), (128, 128, 3), vectors, [2], metric)
+
+
+def test_an_image_that_differs_only_in_brightness_is_within_reach(metric):
+    """Its distance is exactly the bound from brightness, and it wins the tie by its lower row."""
+    vectors = np.full((400, 16), 100, np.uint8)
+    vectors[2:] += np.tile([10, 246], 8).astype(np.uint8)
+    vectors[0], vectors[1] = 110, 90
+    check(vectors, np.arange(400), (4, 4, 1), np.full((1, 16), 100, np.uint8), [1, 3], metric)
+
+
+def test_bounds_that_wrap_around_in_16_bits(metric):
+    light = vectors_of("noise", 300, (64, 64, 1)) // 16
+    check(np.concatenate([light, ~light]), np.arange(297, 600), (64, 64, 1), light[:4], [5], metric)
 
 
 def test_queries_unlike_the_training_images(metric):

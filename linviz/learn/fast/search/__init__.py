@@ -17,11 +17,7 @@ def build_index(
 ) -> Index:
     """Index the rows `train` (ascending) of `vectors`, each a flattened grid of shape `layout`."""
     started = time.perf_counter()
-    index = (
-        L1Index(vectors, train, layout, report)
-        if metric == "l1"
-        else L2Index(vectors, train, report)
-    )
+    index = (L1Index if metric == "l1" else L2Index)(vectors, train, layout, report)
     index.build_seconds = time.perf_counter() - started
     return index
 

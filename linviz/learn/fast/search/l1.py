@@ -3,155 +3,147 @@
 Within a block of pixels, |Σx − Σz| ≤ Σ|x − z|, so the L1 distance between block sums never
 exceeds the true one. Coarse blocks rule out most images, and finer ones most of the remainder.
 All of it is integer arithmetic, through |a − b| = 2·max(a, b) − a − b, which cannot wrap around.
+
+A block's mean is rounded to a byte. With e for the sum of an image's rounding errors,
+Σ|x − z| ≥ area·Σ|mean_x − mean_z| − e_x − e_z = 2·area·(Σ max(mean_x, mean_z) − o_x − o_z), where
+an image's offset o is (area·Σ mean + e) / (2·area). Bounds are kept in units of 2·area.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from linviz.learn.base.arrays import Array, Bytes, Ints, Shape, pieces
 from linviz.learn.base.work import Report, in_parallel
-from linviz.learn.fast.search.index import Candidates, Index
+from linviz.learn.fast.search.index import Block, Index
+from linviz.learn.fast.search.selection import Pairs
 
 _COARSEST = 64
-"""Blocks double in size until an image has at most this many values."""
+"""Blocks grow until an image has at most this many values."""
+_NARROW = 1024
+"""Up to this many means are added in 16 bits, which is the fastest. The bound of a very distant
+image may then wrap around, but only downwards, so it is still a lower bound."""
 _TILE = 1024
-_USELESS_ABOVE = 0.9
-"""A level is skipped if, on a sample, more than this share of the images get past it."""
+_BYTES_AT_ONCE = 1 << 18
 
 
-def _sum_type(count: int) -> type[np.uint16] | type[np.uint32]:
-    """The narrowest type that holds a sum of so many bytes, which is the fastest."""
-    return np.uint16 if count <= 257 else np.uint32
+def _halve(sums: Array, axis: int) -> Array:
+    """Adds up pairs along an axis. An odd edge keeps its single."""
+    before = (slice(None),) * axis
+    halved = sums[*before, ::2].astype(np.promote_types(sums.dtype, np.uint16), order="C")
+    halved[*before, : sums.shape[axis] // 2] += sums[*before, 1::2]
+    return halved
 
 
-def row_sums(rows: Bytes) -> Ints:
-    return rows.sum(axis=1, dtype=_sum_type(rows.shape[1])).astype(np.int64)
+def _block_sums(rows: Bytes, layout: Shape) -> Iterator[tuple[int, Array]]:
+    """Ever larger blocks: how many values each adds up, and the sums, N × C × H × W.
+
+    Red, green and blue are so alike that adding them up loses less than a larger block would.
+    """
+    height, width, channels = layout
+    sums = _halve(rows.reshape(len(rows), *layout), 1).transpose(0, 3, 1, 2)
+    area, sums = min(height, 2) * min(width, 2), _halve(sums, 3)
+    yield area, sums
+    if channels == 3 and math.prod(sums.shape[1:]) > _COARSEST:
+        area, sums = 3 * area, sums.sum(axis=1, dtype=sums.dtype, keepdims=True)
+        yield area, sums
+    while math.prod(sums.shape[1:]) > _COARSEST and max(sums.shape[2:]) > 1:
+        area *= min(sums.shape[2], 2) * min(sums.shape[3], 2)
+        sums = _halve(_halve(sums.astype(np.uint32) if area > 128 else sums, 2), 3)
+        yield area, sums
 
 
-def _kth(values: Array, k: int) -> Array:
-    """The kth smallest value, or the largest if there are fewer."""
-    position = min(k, len(values)) - 1
-    return np.partition(values, position)[position]
+def _rounded(area: int, sums: Array) -> tuple[Bytes, Ints]:
+    """Each image's block means, and its offset."""
+    sums = sums.reshape(len(sums), -1)
+    means = (sums + area // 2) // area
+    # area·mean + |area·mean − sum| = 2·max(area·mean, sum) − sum
+    offsets = np.add.reduce(2 * np.maximum(means * area, sums) - sums, 1, np.int32)
+    offsets = (offsets + (2 * area - 1)) // (2 * area)
+    return means.astype(np.uint8), offsets.astype(
+        np.int16 if sums.shape[1] <= _NARROW else np.int32
+    )
 
 
-def _about_smallest(values: Array, count: int) -> Ints:
-    """The positions of at least the `count` smallest values, without sorting them all."""
-    groups = max(1, min(32, len(values) // (8 * count)))
-    minima = values[: len(values) // groups * groups].reshape(groups, -1).min(axis=0)
-    return np.flatnonzero(values <= _kth(minima, count))
-
-
-def _halve(sums: Array) -> Array:
-    """Add up 2 × 2 blocks of N × C × H × W. An odd edge keeps its smaller blocks."""
-    for axis in (2, 3):
-        line = np.moveaxis(sums, axis, 0)
-        halved = line[::2].copy(order="K")
-        halved[: len(line) // 2] += line[1::2]
-        sums = np.moveaxis(halved, 0, axis)
+def _summed_maxima(images: Bytes, rows: Ints, queries: Bytes, whose: Ints, kind: DTypeLike) -> Ints:
+    """Σ max(images[rows[i]], queries[whose[i]]) for each i."""
+    sums = np.empty(len(rows), kind)
+    for piece in pieces(len(rows), images.shape[1], _BYTES_AT_ONCE):
+        own = images.take(rows[piece], axis=0)
+        np.maximum(
+            own, queries if len(queries) == 1 else queries.take(whose[piece], axis=0), out=own
+        )
+        np.add.reduce(own, 1, kind, out=sums[piece])
     return sums
 
 
-@dataclass(frozen=True)
-class _Level:
-    """The training images at one block size. `area` is the number of pixels in a block."""
-
-    area: int
-    means: Bytes
-    """Each block's sum divided by `area`, rounded down."""
-    sums: Ints
-
-    def bound(self, maxima: Ints, sums: Ints, query: Bytes) -> Ints:
-        """A lower bound on each distance, from `maxima`: Σ max(image's mean, query's mean).
-
-        The means were rounded down, so up to `area` − 1 is taken off for each block.
-        """
-        between_means = 2 * maxima - sums - int(query.sum())
-        return self.area * between_means - (self.area - 1) * len(query)
-
-    def bounds(self, positions: Ints, query: Bytes) -> Ints:
-        maxima = np.empty(len(positions), np.int64)
-        for piece in pieces(len(positions), len(query), 1 << 18):
-            rows = self.means.take(positions[piece], axis=0)
-            maxima[piece] = row_sums(np.maximum(rows, query, out=rows))
-        return self.bound(maxima, self.sums[positions], query)
-
-
 class L1Index(Index):
-    block_size = 32
+    """A block's summaries are its means and its offsets at each size of block, coarsest first."""
+
+    most_queries = 64
+    smallest_home = 4_096
+    guesses = 16
 
     def __init__(self, vectors: Bytes, train: Ints, layout: Shape, report: Report) -> None:
         super().__init__(vectors, train)
         self._layout = layout
-        sample = self._pyramid(vectors[:0])
-        means = [np.empty((len(train), level.shape[1]), np.uint8) for _, level in sample]
-        sums = np.empty((len(sample), len(train)), np.int64)
-
-        def fill(piece: slice) -> None:
-            for depth, (_, level) in enumerate(self._pyramid(vectors[train[piece]])):
-                means[depth][piece], sums[depth, piece] = level, row_sums(level)
-
-        in_parallel(fill, pieces(len(train), vectors.shape[1], 1 << 20), report, "Indexing")
-        self._levels = [_Level(area, means[i], sums[i]) for i, (area, _) in enumerate(sample)]
-        padded = np.pad(means[0], ((0, -len(train) % _TILE), (0, 0)))
-        self._tiles = padded.reshape(-1, _TILE, padded.shape[1]).swapaxes(1, 2).copy()
-
-    def _pyramid(self, rows: Bytes) -> list[tuple[int, Bytes]]:
-        """Block areas and block means, coarsest first."""
-        sums = rows.reshape(-1, *self._layout).transpose(0, 3, 1, 2).astype(np.uint16, order="C")
-        levels: list[tuple[int, Bytes]] = []
-        shift = 0
-        while not levels or (levels[0][1].shape[1] > _COARSEST and max(sums.shape[2:]) > 1):
-            shift += sum(side > 1 for side in sums.shape[2:])
-            sums = _halve(sums.astype(np.uint32) if shift > 8 else sums)
-            means = (sums >> shift).astype(np.uint8).reshape(len(rows), np.prod(sums.shape[1:]))
-            levels.insert(0, (1 << shift, means))
-        return levels
-
-    def _measure(self, query: Bytes, positions: Ints) -> Ints:
-        """The exact distances."""
-        distances = np.empty(len(positions), np.int64)
-        for piece in pieces(len(positions), len(query), 1 << 18):
-            rows = self._vectors.take(self._train[positions[piece]], axis=0)
-            low = np.minimum(rows, query)
-            np.maximum(rows, query, out=rows)
-            distances[piece] = row_sums(np.subtract(rows, low, out=rows))
-        return distances
-
-    def _candidates(self, queries: Bytes, k: int) -> list[Candidates]:
-        pyramid = [means for _, means in self._pyramid(queries)]
-        return [
-            self._candidates_for(query, [means[row] for means in pyramid], k)
-            for row, query in enumerate(queries)
+        self._areas = [area for area, _ in _block_sums(vectors[:1], layout)][::-1]
+        self.levels = len(self._areas) - 1
+        tables = [
+            np.zeros((len(train) + -len(train) % _TILE, *own.shape[1:]), own.dtype)
+            for own in self._summarize(vectors[:1])
         ]
 
-    def _coarse_bounds(self, query: Bytes) -> Ints:
-        """Every image's bound. The tiles hold one block mean a row and one image a column, and
-        the query is repeated to the same shape, which lets NumPy use vector instructions.
-        """
-        level, repeated = self._levels[0], np.repeat(query[:, None], _TILE, axis=1)
-        maxima = np.empty((len(self._tiles), _TILE), _sum_type(len(query)))
-        for piece in pieces(len(maxima), repeated.size, 1 << 22):
-            greater = np.maximum(self._tiles[piece], repeated)
-            greater.sum(axis=1, dtype=maxima.dtype, out=maxima[piece])
-        return level.bound(maxima.ravel()[: len(level.sums)].astype(np.int64), level.sums, query)
+        def fill(piece: slice) -> None:
+            for table, own in zip(tables, self._summarize(vectors[self._rows[piece]]), strict=True):
+                table[piece] = own
 
-    def _candidates_for(self, query: Bytes, means: list[Bytes], k: int) -> Candidates:
-        coarse = self._coarse_bounds(means[0])
-        finer = list(zip(self._levels[1:], means[1:], strict=True))
-        # Measure a few promising images. The true kth distance is at most the kth of theirs.
-        first = _about_smallest(coarse, 10 * k + 100)
-        for level, mean in finer:
-            bounds = level.bounds(first, mean)
-            first = first[bounds <= _kth(bounds, max(2 * k, len(first) // 3))]
-        measured = self._measure(query, first)
-        limit = _kth(measured, k)
-        coarse[first] = limit + 1
-        rest = np.flatnonzero(coarse <= limit)
-        for level, mean in finer:
-            if len(rest) > len(coarse) // 2:
-                probe = level.bounds(rest[:: max(1, len(rest) // 64)], mean)
-                if (probe <= limit).mean() > _USELESS_ABOVE:
-                    continue
-            rest = rest[level.bounds(rest, mean) <= limit]
-        return np.concatenate([first, rest]), np.concatenate([measured, self._measure(query, rest)])
+        in_parallel(fill, pieces(len(train), vectors.shape[1], 1 << 20), report, "Indexing")
+        coarsest, self._tile_offsets, *self._finer = tables
+        self._tiles = coarsest.reshape(-1, _TILE, coarsest.shape[1]).swapaxes(1, 2).copy()
+
+    def _summarize(self, queries: Bytes) -> list[Array]:
+        levels = [_rounded(*level) for level in _block_sums(queries, self._layout)]
+        return [own for level in reversed(levels) for own in level]
+
+    def _reach(self, limits: Ints) -> Ints:
+        return limits
+
+    def _ceilings(self, block: Block, refined: int) -> Array:
+        ceilings = block.nearest.limits // (2 * self._areas[refined])
+        kind = block.summaries[2 * refined + 1].dtype
+        return (np.minimum(ceilings, 2**15 - 1) if kind == np.int16 else ceilings).astype(kind)
+
+    def _scan(self, block: Block, asking: Ints, span: slice) -> Array:
+        """The tiles hold one block mean a row and one image a column, and the query is repeated to
+        the same shape, which lets NumPy use vector instructions.
+        """
+        means, offsets = block.summaries[0][asking], block.summaries[1][asking]
+        tiles = self._tiles[span.start // _TILE : (span.stop - 1) // _TILE + 1]
+        maxima = np.empty((len(asking), len(tiles), _TILE), offsets.dtype)
+        parts = pieces(len(tiles), tiles[0].size, 2 * _BYTES_AT_ONCE)
+        repeated, greater = np.empty_like(tiles[0]), np.empty_like(tiles[parts[0]])
+        for query, sums in zip(means, maxima, strict=True):
+            repeated[:] = query[:, None]
+            for part in parts:
+                own = np.maximum(tiles[part], repeated, out=greater[: part.stop - part.start])
+                np.add.reduce(own, 1, sums.dtype, out=sums[part])
+        wanted = maxima.reshape(len(asking), -1)[:, span.start % _TILE :][
+            :, : span.stop - span.start
+        ]
+        bounds = wanted - self._tile_offsets[span]
+        bounds -= offsets[:, None]
+        return bounds
+
+    def _refine(self, block: Block, pairs: Pairs, level: int) -> Array:
+        means, offsets = self._finer[2 * level : 2 * level + 2]
+        own_means, own_offsets = block.summaries[2 * level + 2 : 2 * level + 4]
+        maxima = _summed_maxima(means, pairs.positions, own_means, pairs.whose, offsets.dtype)
+        return maxima - offsets.take(pairs.positions) - own_offsets.take(pairs.whose)
+
+    def _measure(self, block: Block, pairs: Pairs) -> Ints:
+        rows = self._rows[pairs.positions]
+        maxima = _summed_maxima(self._vectors, rows, block.vectors, pairs.whose, np.int32)
+        return 2 * maxima - self._brightness[pairs.positions] - block.brightness[pairs.whose]
