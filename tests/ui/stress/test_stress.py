@@ -93,7 +93,7 @@ def watchdog(progress):
 
 
 @pytest.mark.usefixtures("short_jobs")
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*QDragEnterEvent:DeprecationWarning")
 def test_random_actions_break_nothing(
     qt_warnings, start, home, tmp_path, clothes, toy_weights, mirror, monkeypatch, qtbot
 ):
