@@ -102,3 +102,10 @@ def test_an_edited_scene_is_read_or_refused_with_the_cause(value):
 def test_a_lesson_without_images_is_no_data_set():
     with pytest.raises(LinvizError, match="an experiment, not a data set"):
         open_dataset(Location(str(FIXTURES / "experiment-v2.linviz")))
+
+
+def test_a_half_read_array_does_not_keep_the_file_open():
+    """Windows could not replace the file for as long as an error held on to the array."""
+    with open_bundle(FIXTURES / "lesson-v2.linviz") as (_, stored):
+        half_read, file = stored.open(stored.names[0]), stored._archive.fp
+    assert file.closed and not half_read.stream.closed

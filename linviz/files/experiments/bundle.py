@@ -52,9 +52,10 @@ def checking(name: object) -> Iterator[None]:
 
 @contextmanager
 def open_zip(path: Path) -> Iterator[ZipFile]:
-    with checking(path):
+    """ZipFile would keep a file of its own open for as long as a half-read member lives."""
+    with checking(path), open(path, "rb") as file:
         try:
-            archive = ZipFile(path)
+            archive = ZipFile(file)
         except BadZipFile:
             raise BadFileError("it is cut short, or is not a linviz experiment") from None
         with archive:

@@ -94,7 +94,7 @@ def read_arrays(path: Path) -> dict[str, Array]:
     if suffix == ".npy":
         with path.open("rb") as stream:
             return _contents("", open_npy(stream, size))
-    with ZipFile(path) as archive:
+    with path.open("rb") as stream, ZipFile(stream) as archive:
         _check_size(sum(member.file_size for member in archive.infolist()))
         stored = Npz(archive)
         arrays: dict[str, Array] = {}
