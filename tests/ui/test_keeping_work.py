@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QInputDialog
 
 from linviz.files.experiments import draft_folder
 from linviz.files.experiments.archive import load_experiment
@@ -173,6 +174,24 @@ def test_a_changed_folder_keeps_the_work_and_says_what_changed(start, home, phot
     assert user.model.runs.item(0).toolTip().count("images have changed") == 1
     templates = [user.pane("Templates").tiles.tile(at).caption for at in range(2)]
     assert templates == list(user.session.data.problem.classes) == ["tabby", "dog"]
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_confirming_the_image_size_does_not_part_a_folder_from_its_work(
+    start, home, photos, monkeypatch, restart
+):
+    user = start(home, photos)
+    train(user)
+    expected = runs(user)
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (8, True))
+    user.menu("File", "Image Size")
+    put(photos / "dog" / "new.png", encoded(pictures(1, seed=5)[0][0]))
+    if restart:
+        user.quit()
+        user = start(home, photos)
+    else:
+        user.drop(photos)
+    assert runs(user) == expected
 
 
 def test_a_folder_that_is_changed_back_leads_to_the_latest_work(start, home, photos):

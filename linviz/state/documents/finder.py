@@ -182,7 +182,10 @@ class Finder:
         current = self._current
         if current and is_same_set(current.experiment.data, card):
             old = current.experiment.data
-            if old.location == card.location or (current.document.places and _identical(old, card)):
+            here = replace(old.location, side=card.location.side) == card.location
+            if (here and _same_size(old, card)) or (
+                current.document.places and _identical(old, card)
+            ):
                 return current
 
         def likeness(summary: DraftSummary) -> tuple[bool, bool, bool]:
@@ -209,7 +212,7 @@ class Finder:
         if _identical(old, card):
             return True
         gone = old.location.is_path and not os.path.exists(old.location.where)
-        if old.location.side != card.location.side:
+        if not _same_size(old, card):
             return False
         if not gone and card.location.where not in summary.document.places:
             return False
@@ -237,6 +240,11 @@ def _obstacle(dataset: Dataset, experiment: Experiment) -> str:
     split = experiment.data.split(dataset, experiment.split)
     ready = is_ready(experiment.features, dataset, split, but_for=FEW)
     return "" if ready else "its images have to be encoded first"
+
+
+def _same_size(one: DataCard, other: DataCard) -> bool:
+    """A size that was typed may be the very one that linviz chooses."""
+    return one.location.side == other.location.side or one.shape == other.shape
 
 
 def _identical(one: DataCard, other: DataCard) -> bool:
