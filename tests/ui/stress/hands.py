@@ -98,5 +98,5 @@ def answer_popups(random):
     while popup := QApplication.activePopupWidget():
         commands = list(commands_in(popup))
         popup.close()
-        if commands and random.random() < 0.5:
+        if commands and random.random() < 0.3:
             random.choice(commands).trigger()

@@ -88,7 +88,7 @@ class Ledger:
         self.forget(document)
         if document.modified or not (document.path or window.documents.saving.busy):
             self._unsaved[document.family] = work
-        if not document.path:
+        if not (document.path or experiment.data.location.side):
             self._last_at |= dict.fromkeys(document.places, document.family)
         return work
 

@@ -2,6 +2,7 @@
 
 from linviz.learn.runs.settings import Settings
 from linviz.state.trainer import FULL_SPEED
+from linviz.ui.figures.page import Size
 from tests.ui.stress.ledger import Ledger, Work
 
 SIZE = 900, 560
@@ -60,7 +61,7 @@ class Lives:
         data.loading.cancel()
         before = self.user.window.documents.document
         expected = self.ledger.note(self.user.window)
-        if data.card.location.where != str(folder):
+        if (data.card.location.where, data.card.location.side) != (str(folder), None):
             expected = self.ledger.work_at(folder)
         self.user.window.opener.open(folder)
         self.until(lambda: not data.loading.busy)
@@ -71,6 +72,7 @@ class Lives:
     def _open_window(self, place=None, expected=None):
         self.user = self._start(self._home, place, SIZE)
         self.user.window.picker._ask = self._disk.answer
+        self.user.window.exporter.choices.size = Size(640)
         if expected:
             expected.assert_in(self.user.session.experiment())
         self._tally.watch(self.user.window)

@@ -87,7 +87,7 @@ class Monkey:
         extra = {
             "work_a_dialog": 700 * bool(self._dialogs()),
             "answer_about_exposure": 300 * bool(self.session.requests.exposing),
-            "go_on_with_the_tour": 700 * bool(self.window.benches.tour),
+            "go_on_with_the_tour": 1500 * bool(self.window.benches.tour),
         }
         weights = OFTEN | extra
         return self.random.choices(list(weights), list(weights.values()))[0]
@@ -253,9 +253,10 @@ class Monkey:
         self.window.opener.open(self.disk.lesson)
 
     def take_the_tour(self):
-        self.window.benches.start_tour()
+        benches = self.window.benches
+        benches.start_tour()
         if self.random.random() < 0.8:
-            self.lives.until(lambda: len(self.session.scenes.all) != 1)
+            self.lives.until(lambda: not benches.tour or len(self.session.scenes.all) > 1)
 
     def go_on_with_the_tour(self):
         scenes = self.session.scenes

@@ -99,7 +99,7 @@ def test_random_actions_break_nothing(
 ):
     random, tally, recent = Random(SEED), Tally(), deque(maxlen=25)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: random.random() < 0.8)
-    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (random.choice([8, 12]), True))
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (random.choice([6, 10]), True))
     clothes = _shrunk(clothes, tmp_path / "clothes.npz", 3, 1)
     for name, manner in zip(list(REMOTES), ("good", "busy", "page", "cut"), strict=True):
         mirror.offer(name, [clothes], manner)
