@@ -1,8 +1,10 @@
 """Read errors that name the file, and atomic writes that never leave half a file."""
 
+import errno
 import os
 import shutil
 import stat
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +16,9 @@ from linviz.learn.data.dataset import Dataset
 
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 """A file with none of these is read-only even for root, whom the system would let write it."""
+_ERRORS_OF_AN_OPEN_FILE = (5, 32)
+"""Windows' "access denied" and "sharing violation"."""
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 0.0)
 
 
 class BadFileError(Exception):
@@ -29,7 +34,7 @@ def cause(error: BaseException) -> str:
     if isinstance(error, UnicodeDecodeError) and error.encoding == "utf-8":
         return "it holds text that is not UTF-8"
     if isinstance(error, OSError) and error.strerror:
-        return error.strerror[0].lower() + error.strerror[1:]
+        return error.strerror[0].lower() + error.strerror[1:].rstrip(".")
     return f"it is damaged, cut short or not what its name says ({str(error)[:200].rstrip('.')})"
 
 
@@ -101,6 +106,19 @@ def clear_partial_files(folder: Path) -> None:
         clear_abandoned(Path(below))
 
 
+def replace_file(new: Path, target: Path) -> None:
+    """Windows refuses while either file is open, as it briefly is when a virus scanner reads it."""
+    for pause in _PAUSES:
+        try:
+            os.replace(new, target)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _ERRORS_OF_AN_OPEN_FILE:
+                raise
+            time.sleep(pause)
+    raise PermissionError(errno.EACCES, "it is open in another program, or is protected")
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """Write to a temporary file beside `path`, which replaces `path` once it is complete.
@@ -117,7 +135,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(target)
+            replace_file(partial, target)
     except OSError as error:
         raise LinvizError(f"Cannot write {path}: {cause(error)}.") from error
 

@@ -1,7 +1,6 @@
 """Running a student's file in a child process, within limits of time, output and memory."""
 
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -21,9 +20,11 @@ from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, silent
 from linviz.review import worker
 from linviz.review.failures import CodeError, StoppedError, raised
+from linviz.review.process_group import ProcessGroup
 
 WORKER_FLAG = "--review-worker"
 """The packaged app has no Python to start, so it starts itself with this flag."""
+START_SECONDS = 20.0
 LOAD_SECONDS = 20.0
 CALL_SECONDS = 5.0
 MOST_PRINTED = 2 << 20
@@ -114,6 +115,7 @@ class Child:
             )
         except OSError as error:
             raise LinvizError(f"Cannot start {command[0]}: {cause(error)}.") from error
+        self._group = ProcessGroup(self._process.pid)
         self._draining = threading.Thread(target=self._drain, args=(self._process.stderr,))
         self._draining.daemon = True
         self._draining.start()
@@ -156,7 +158,7 @@ class Child:
 
     def _await_greeting(self, program: str) -> None:
         with suppress(StoppedError):
-            if self._await(lambda _, out: worker.receive(out), LOAD_SECONDS) == worker.GREETING:
+            if self._await(lambda _, out: worker.receive(out), START_SECONDS) == worker.GREETING:
                 return
         self._stop()
         raise LinvizError(
@@ -204,10 +206,8 @@ class Child:
         if process is None:
             return
         with suppress(OSError):
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                os.killpg(process.pid, signal.SIGKILL)  # With any processes that it has started.
+            self._group.kill()
+        process.kill()  # In case it could not join the group.
         process.wait()
         self._draining.join(1)  # Its last words.
         for stream in (process.stdin, process.stdout):

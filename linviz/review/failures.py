@@ -6,6 +6,8 @@ from typing import Any, Self
 
 from linviz.learn.base.errors import LinvizError
 
+_WINDOWS_CRASHES = {0xC0000005: "access violation", 0xC00000FD: "stack overflow"}
+
 
 class CodeError(LinvizError):
     def __init__(
@@ -31,7 +33,7 @@ class StoppedError(CodeError):
 
     @classmethod
     def crash(cls, status: int | None, printed: str) -> Self:
-        names = {-number.value: number.name for number in signal.Signals}
+        names = {-number.value: number.name for number in signal.Signals} | _WINDOWS_CRASHES
         how = names.get(status or 0, f"exit status {status}")
         last = printed.strip().splitlines()[-1:]
         said = f" The last that it printed was: {last[0][:200]}" if last else ""

@@ -252,4 +252,9 @@ def main() -> int:
 if __name__ == "__main__":
     # This folder's modules must not stand in for the student's.
     sys.path = [each for each in sys.path if each != os.path.dirname(os.path.realpath(__file__))]
+    if sys.platform == "win32":  # Nor must the packaged app's libraries, whose folder is inherited.
+        with suppress(ImportError):
+            import ctypes
+
+            ctypes.windll.kernel32.SetDllDirectoryW(None)
     sys.exit(main())

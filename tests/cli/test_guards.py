@@ -10,7 +10,6 @@ from linviz import headless
 from linviz.files.experiments.archive import load_experiment
 from tests.files.builders import FIXTURES, npz, pictures, put
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and signals")
 TRAIN = ("train", "a", "--steps", 3, "--out", "run.linviz")
 
 
@@ -23,7 +22,7 @@ def data(tmp_path):
 
 def test_no_command_replaces_the_data(linviz, data, tmp_path, monkeypatch):
     before = data.read_bytes()
-    (tmp_path / "run.linviz").symlink_to(data)
+    (tmp_path / "run.linviz").hardlink_to(data)
     monkeypatch.setattr(headless, "train", pytest.fail)
     assert "data set itself" in linviz.error("convert", "a", "a/set.npz")
     assert "data set itself" in linviz.error(*TRAIN)

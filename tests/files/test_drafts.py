@@ -1,3 +1,4 @@
+import os
 import shutil
 from dataclasses import replace
 from itertools import islice
@@ -130,6 +131,7 @@ def test_tidying_removes_only_leftovers_and_spare_copies(drafts, work, model, tm
     put(drafts.folder / "damaged" / "draft.json", "{")
     put(drafts.folder / "torn" / "run1-00.npz", "PK")
     partial = put(drafts.folder / "edited" / ".linviz-0123456789ab.partial", "PK")
+    os.utime(partial, (0, 0))  # Windows tells an abandoned file by its age.
     tidy(drafts)
     kept = sorted(id.rstrip("0123456789") for id in drafts.ids())
     assert kept == ["copy", "copy", "copy", "damaged", "edited", "orphan"]

@@ -134,6 +134,27 @@ def test_a_partial_file_is_cleared_once_its_writer_is_dead(tmp_path):
     assert os.listdir(tmp_path) == ["mine"]
 
 
+@pytest.mark.skipif(os.name != "nt", reason="other systems replace a file that is open")
+def test_an_open_file_is_waited_for_and_then_named(tmp_path, monkeypatch):
+    path = put(tmp_path / "table.csv", "old")
+    with path.open("rb") as reader:
+        monkeypatch.setattr("time.sleep", lambda _: None)
+        with pytest.raises(LinvizError, match="open in another program"):
+            write(path)
+        assert (os.listdir(tmp_path), path.read_text()) == (["table.csv"], "old")
+        monkeypatch.setattr("time.sleep", lambda _: reader.close())
+        write(path)
+    assert path.read_text() == "new"
+
+
+@pytest.mark.skipif(os.name != "nt", reason="other systems take these names")
+@pytest.mark.parametrize("name", ["nul", "what?.npz", "a|b.npz"])
+def test_a_name_that_windows_forbids_is_refused(tmp_path, name):
+    with pytest.raises(LinvizError, match="Cannot write"):
+        write(tmp_path / name)
+    assert os.listdir(tmp_path) == []
+
+
 def test_two_writes_in_one_process_leave_each_other_alone(tmp_path):
     with writing(tmp_path / "first"):
         write(tmp_path / "second")

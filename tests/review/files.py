@@ -62,7 +62,7 @@ def loss_file(loss="softmax", penalty=1, columns=False, first="pass", gradient="
 
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
+    path.write_text(text, encoding="utf-8")
     return path
 
 
@@ -78,8 +78,15 @@ def pid_in(marker):
 def is_alive(pid):
     """A process that has ended, and only waits to be collected, is not."""
     with suppress(OSError):
+        if sys.platform == "win32":
+            import _winapi as windows
+
+            process = windows.OpenProcess(windows.SYNCHRONIZE, False, pid)
+            state = windows.WaitForSingleObject(process, 0)
+            windows.CloseHandle(process)
+            return state == windows.WAIT_TIMEOUT
         return Path(f"/proc/{pid}/stat").read_text().rsplit(")")[-1].split()[0] != "Z"
     return False
 
 
-needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="it looks at Linux's processes")
+needs_proc = pytest.mark.skipif(sys.platform == "darwin", reason="is_alive cannot tell on macOS")

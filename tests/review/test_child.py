@@ -18,7 +18,9 @@ from linviz.review.review import read_script, review_file
 from linviz.review.starter import write_starter
 from tests.review.files import hanging, is_alive, loss_file, needs_proc, pid_in, write
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs links or shell scripts")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the memory")
+CRASH = "access violation" if sys.platform == "win32" else "SIGSEGV"
 
 
 @pytest.fixture
@@ -53,9 +55,9 @@ def until(holds):
             "3). The last that it printed was: so",
         ),
         ("input('Which class? ')", "input", "input()"),
-        pytest.param("import ctypes; ctypes.string_at(0)", "crash", "SIGSEGV", marks=posix),
+        ("import faulthandler; faulthandler._read_null()", "crash", CRASH),
         ("while True: print('x' * 999)", "output", "print in a loop"),
-        pytest.param("np.ones(2 ** 30)", "memory", "more memory", marks=needs_proc),
+        pytest.param("np.ones(2 ** 30)", "memory", "more memory", marks=linux),
         ("import not_installed.stats", "missing_module", "module not_installed,"),
     ],
 )
@@ -167,6 +169,18 @@ def test_cancel_ends_the_child(tmp_path):
     with pytest.raises(Cancelled):
         review_file(read_script(write(tmp_path / "a.py", hanging(marker))), report)
     assert not is_alive(pid_in(marker))
+
+
+@needs_proc
+def test_a_process_that_the_code_starts_ends_with_the_review(review, tmp_path):
+    marker = tmp_path / "pid"
+    start = (
+        "import subprocess, sys\n"
+        "other = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'])\n"
+        f"with open({str(marker)!r}, 'w') as file: file.write(str(other.pid))\n"
+    )
+    assert review(start + loss_file()).functions[0].verdict == "right"
+    until(lambda: not is_alive(pid_in(marker)))
 
 
 @needs_proc

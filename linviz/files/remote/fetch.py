@@ -19,7 +19,7 @@ from linviz.files.remote.checksum import matches
 from linviz.files.remote.mirrors import Mirror, Speedometer, next_mirror, worth_leaving
 from linviz.files.remote.reply import MirrorError, TemporaryError, WrongFileError
 from linviz.files.remote.transfer import TICK, transfer
-from linviz.files.safety import cause, make_folder
+from linviz.files.safety import cause, make_folder, replace_file
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 
@@ -55,7 +55,7 @@ def fetch_file(
                     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
                 address = _Fetch(addresses, size, sha256, target.name, file, report).run()
                 os.fsync(file.fileno())
-            part.replace(target)
+            replace_file(part, target)
             return address
     except OSError as error:
         if error.errno == errno.ENOSPC:

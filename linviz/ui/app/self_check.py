@@ -67,7 +67,7 @@ def _check_review() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "layers.py")
-        path.write_text(_STUDENTS_FILE)
+        path.write_text(_STUDENTS_FILE, encoding="utf-8")
         functions = review_file(read_script(path)).functions
     verdicts = [function.verdict for function in functions]
     said = [finding.text for finding in functions[0].findings]
