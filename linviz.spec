@@ -13,7 +13,7 @@ sys.path.insert(0, str(ROOT))
 
 from linviz.files.optional_formats import OPTIONAL_FORMATS  # noqa: E402
 from linviz.version import __version__  # noqa: E402
-from tools import contents, icons, notices  # noqa: E402
+from tools import contents, icons, installer, notices  # noqa: E402
 
 if lacking := [kind.library for kind in OPTIONAL_FORMATS if not kind.is_available()]:
     sys.exit(f"The app needs {', '.join(lacking)}. See Optional libraries in docs/data.md.")
@@ -44,19 +44,28 @@ datas.append((f"linviz/resources/licences/{licences.name}", str(licences), "DATA
 if sys.platform == "linux":
     binaries = [contents.without_debug_symbols(binary, WORK) for binary in binaries]
 
-# PyInstaller converts this to .ico or .icns.
-icon = str(icons.render(1024, WORK / "linviz.png"))
+icon = None
+if sys.platform == "darwin":
+    icon = str(icons.render(1024, WORK / "linviz.png"))  # PyInstaller converts it to .icns.
+elif sys.platform == "win32":
+    icon = str(icons.render_ico(installer.ICON))
 
-program = EXE(
-    PYZ(analysis.pure),
-    analysis.scripts,
-    exclude_binaries=True,
-    name="linviz",
-    console=False,
-    icon=None if sys.platform == "linux" else icon,
-    upx=False,
-)
-folder = COLLECT(program, binaries, datas, name="linviz", upx=False)
+# A Windows program either opens a console or cannot print to one, so Windows gets one of each.
+consoles = {"linviz": False} | ({"linviz-cli": True} if sys.platform == "win32" else {})
+modules = PYZ(analysis.pure)
+programs = [
+    EXE(
+        modules,
+        analysis.scripts,
+        exclude_binaries=True,
+        name=name,
+        console=console,
+        icon=icon,
+        upx=False,
+    )
+    for name, console in consoles.items()
+]
+folder = COLLECT(*programs, binaries, datas, name="linviz", upx=False)
 
 if sys.platform == "darwin":
     EXPERIMENT = "org.linviz.experiment"

@@ -8,8 +8,10 @@
   package            build the app into dist/
   bench [ARGUMENTS]  run the benchmarks
   screenshots        redraw the pictures in docs/
+  wine TASK [...]    do run, test or package with Windows' Python, under Wine
 
-Each task first installs what it needs into .venv, beside this file.
+Each task first installs what it needs into .venv, beside this file. Wine's
+files go to ~/.cache/linviz-wine, or to the folder named by LINVIZ_WINE.
 """
 
 import sys
@@ -23,9 +25,10 @@ import os
 import shutil
 import subprocess
 import venv
+from collections.abc import Callable
 from pathlib import Path
 
-from tools import system
+from tools import system, wine
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
@@ -40,6 +43,8 @@ EXTRAS = {
     "bench": {"bench"},
     "screenshots": set(),
 }
+
+WINE_TASKS = ("run", "test", "package")
 
 # A worker for each core, but at most four, since each holds its own windows and data sets.
 # The user's arguments come after these, and so override them.
@@ -71,7 +76,7 @@ def prepare(extras: set[str]) -> None:
     stamp.write_text(" ".join([digest, *sorted(extras | (installed or set()))]))
 
 
-def perform(task: str, arguments: list[str]) -> None:
+def perform(task: str, arguments: list[str], python: Callable[..., None]) -> None:
     if task == "run":  # Stay in the caller's folder, so that relative paths work.
         python("-P", "-m", "linviz", *arguments, folder=Path.cwd())
     elif task == "test":
@@ -90,17 +95,29 @@ def perform(task: str, arguments: list[str]) -> None:
         python("tools/screenshots.py", *arguments)
 
 
+def perform_here(task: str, arguments: list[str]) -> None:
+    if sys.platform == "linux":
+        system.provide(system.missing(freezing=task == "package"))
+    prepare(EXTRAS[task])
+    perform(task, arguments, python)
+
+
+def perform_under_wine(task: str, arguments: list[str]) -> None:
+    wine.prepare()
+    perform(task, arguments, wine.python)
+    if task == "package":  # Linux's makensis, and an installer that needs no 32-bit Wine.
+        subprocess.run([sys.executable, "-m", "tools.installer"], cwd=ROOT, check=True)
+
+
 def main(arguments: list[str]) -> int:
-    task = arguments[0] if arguments else ""
-    if task not in EXTRAS:
+    under_wine = arguments[:1] == ["wine"]
+    task, *rest = arguments[under_wine:] or [""]
+    if task not in (WINE_TASKS if under_wine else EXTRAS):
         asked = task in ("-h", "--help")
         print(__doc__, file=sys.stdout if asked else sys.stderr)
         return 0 if asked else 2
     try:
-        if sys.platform == "linux":
-            system.provide(system.missing(freezing=task == "package"))
-        prepare(EXTRAS[task])
-        perform(task, arguments[1:])
+        (perform_under_wine if under_wine else perform_here)(task, rest)
     except subprocess.CalledProcessError as error:  # The program has printed its own error.
         return error.returncode
     except KeyboardInterrupt:

@@ -1,4 +1,4 @@
-"""Packs the frozen app in dist/ for download: a .tar.gz and a .deb, or a .zip."""
+"""Packs the frozen app in dist/ for download: a .tar.gz and a .deb, or a .zip and an installer."""
 
 import platform
 import shutil
@@ -10,19 +10,11 @@ import tomllib
 from pathlib import Path
 
 from linviz.version import __version__
-from tools import icons
+from tools import icons, installer
+from tools.downloads import APP, DIST, ROOT, announce, download
 from tools.system import DESKTOP_LIBRARIES
 
-ROOT = Path(__file__).resolve().parents[1]
-DIST = ROOT / "dist"
-APP = DIST / "linviz"
-LARGEST_DOWNLOAD = 100_000_000
-
 _ICON_SIDES = (16, 24, 32, 48, 64, 128, 256)
-
-
-def _name(system: str, suffix: str) -> Path:
-    return DIST / f"linviz-{__version__}-{system}-{platform.machine().lower()}{suffix}"
 
 
 def _reset_permissions(member: tarfile.TarInfo) -> tarfile.TarInfo:
@@ -33,7 +25,7 @@ def _reset_permissions(member: tarfile.TarInfo) -> tarfile.TarInfo:
 
 
 def tarball() -> Path:
-    target = _name("linux", ".tar.gz")
+    target = download("linux", ".tar.gz")
     with tarfile.open(target, "w:gz", compresslevel=6) as archive:
         archive.add(APP, APP.name, filter=_reset_permissions)
     return target
@@ -93,27 +85,31 @@ def deb() -> Path:
 
 
 def windows_zip() -> Path:
-    return Path(shutil.make_archive(str(_name("windows", "")), "zip", DIST, APP.name))
+    return Path(shutil.make_archive(str(download("windows", "")), "zip", DIST, APP.name))
 
 
 def macos_zip() -> Path:
     """ditto keeps the links and signatures inside the bundle, which zipfile would lose."""
-    target = _name("macos", ".zip")
+    target = download("macos", ".zip")
     subprocess.run(["ditto", "-c", "-k", "--keepParent", DIST / "linviz.app", target], check=True)
     return target
 
 
 def main() -> None:
-    packers = {"linux": [tarball, deb], "darwin": [macos_zip], "win32": [windows_zip]}[sys.platform]
-    for pack in packers:
-        if pack is deb and not shutil.which("dpkg-deb"):
+    if sys.platform == "darwin":
+        announce(macos_zip())
+    elif sys.platform == "win32":
+        announce(windows_zip())
+        if installer.makensis():
+            announce(installer.build(APP, download("windows", "-setup.exe")))
+        else:
+            print("Windows' makensis, from NSIS, is not installed, so it made no installer.")
+    else:
+        announce(tarball())
+        if shutil.which("dpkg-deb"):
+            announce(deb())
+        else:
             print("No .deb was made, because dpkg-deb is not installed.")
-            continue
-        archive = pack()
-        size = archive.stat().st_size
-        print(f"{archive.relative_to(ROOT)}: {size / 1e6:.1f} MB")
-        if size > LARGEST_DOWNLOAD:
-            sys.exit(f"That is over the limit of {LARGEST_DOWNLOAD / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":

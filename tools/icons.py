@@ -1,7 +1,8 @@
-"""The app's icon as a PNG, drawn from the one SVG."""
+"""The app's icon as a PNG or an ICO, drawn from the one SVG."""
 
 from pathlib import Path
 
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
@@ -17,4 +18,11 @@ def render(side: int, target: Path) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     if not image.save(str(target)):
         raise OSError(f"{target} could not be written")
+    return target
+
+
+def render_ico(target: Path) -> Path:
+    """Pillow adds the smaller sizes that Windows shows."""
+    with Image.open(render(256, target.with_suffix(".png"))) as image:
+        image.save(target)
     return target

@@ -22,7 +22,8 @@ _WITHOUT_TEXT = {"arro3-core", "arro3-io", "linviz", "pyside6", "pyside6_essenti
 
 def _python() -> Notice:
     folder = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
-    return f"Python {platform.python_version()}", [Path(folder, "LICENSE.txt")]
+    licence = min(Path(folder).glob("LICENSE*.txt"))  # conda's is LICENSE_PYTHON.txt.
+    return f"Python {platform.python_version()}", [licence]
 
 
 def _distributions(modules: list[TocEntry]) -> Iterator[Notice]:

@@ -3,11 +3,12 @@
 import runpy
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
 import tasks
-from tools import system
+from tools import system, wine
 
 
 @pytest.fixture
@@ -39,8 +40,7 @@ def test_it_installs_again_only_for_a_new_extra_or_a_changed_project(
 )
 def test_tests_run_in_parallel_unless_debugging(monkeypatch, arguments, workers):
     commands = []
-    monkeypatch.setattr(tasks, "python", lambda *command: commands.append(command))
-    tasks.perform("test", arguments)
+    tasks.perform("test", arguments, lambda *command: commands.append(command))
     # pytest parses the real command, and stops before it starts a worker or a test.
     script = """
 import sys, pytest
@@ -56,16 +56,30 @@ pytest.main(sys.argv[1:], [Stop()])
     assert int(subprocess.check_output(command, cwd=tasks.ROOT)) == workers
 
 
+def test_a_task_under_wine_starts_windows_python_in_the_callers_folder(monkeypatch, tmp_path):
+    calls = []
+    monkeypatch.setattr(subprocess, "run", lambda command, **how: calls.append((command, how)))
+    monkeypatch.setattr(wine, "prepare", lambda: None)
+    monkeypatch.setattr(wine, "_through_pipe", lambda _: nullcontext())
+    monkeypatch.chdir(tmp_path)
+    assert tasks.main(["wine", "run", "info", "photos"]) == 0
+    (((program, python, *arguments), how),) = calls
+    assert (program, python.name) == ("wine", "python.exe")
+    assert arguments[-3:] == ["linviz", "info", "photos"]
+    assert (how["cwd"], how["env"]["WINEPREFIX"]) == (tmp_path, str(wine.PREFIX))
+
+
 def test_an_old_python_is_refused(monkeypatch):
     monkeypatch.setattr(sys, "version_info", (3, 10, 12))
     with pytest.raises(SystemExit, match=r"needs Python 3\.11 or newer"):
         runpy.run_path(tasks.__file__)
 
 
-def test_an_unknown_task_gets_the_list_of_tasks(capsys):
-    assert tasks.main(["dance"]) == 2
+@pytest.mark.parametrize("arguments", [[], ["dance"], ["wine"], ["wine", "lint"]])
+def test_an_unknown_task_gets_the_list_of_tasks(capsys, arguments):
+    assert tasks.main(arguments) == 2
     usage = capsys.readouterr().err
-    assert all(f"\n  {task} " in usage for task in tasks.EXTRAS)
+    assert all(f"\n  {task} " in usage for task in [*tasks.EXTRAS, "wine"])
 
 
 @pytest.mark.parametrize(
