@@ -17,7 +17,7 @@ def main(folder: str = "/usr/share/datasets/fashion-mnist") -> None:
     whole = read_dataset(Path(folder))
     train = np.flatnonzero(whole.origin == TRAIN)[:10_000]
     test = np.flatnonzero(whole.origin == TEST)[:2_000]
-    np.savez_compressed(
+    np.savez(  # Unpacking it would take a tenth of the app's start.
         Path(__file__).parents[1] / "resources" / "data" / f"{BUNDLED}.npz",
         x_train=whole.images[train],
         y_train=whole.labels[train].astype(np.uint8),

@@ -6,12 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from linviz.files.new_pictures import NewPictures
 from linviz.files.safety import cause, make_folder
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report
 from linviz.learn.evaluate.unlabelled import NewPredictions
+
+if TYPE_CHECKING:
+    from linviz.files.new_pictures import NewPictures
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
@@ -82,7 +85,7 @@ def _place(content: bytes, name: str, folder: Path) -> bool:
 
 
 def copy_by_class(
-    pictures: NewPictures, found: NewPredictions, target: Path, report: Report
+    pictures: "NewPictures", found: NewPredictions, target: Path, report: Report
 ) -> Copies:
     folders, copies = folder_names(found.classes), Copies()
     for row, entry in enumerate(pictures.files.entries):

@@ -1,4 +1,7 @@
-"""From a name or a path to a data set."""
+"""From a name or a path to a data set.
+
+The readers are imported when first needed, so that a start on a named set does not wait for them.
+"""
 
 import os
 from dataclasses import dataclass, field, replace
@@ -8,16 +11,13 @@ import numpy as np
 
 from linviz.files import cache
 from linviz.files.experiments.included import read_included
-from linviz.files.originals import OriginalFiles
 from linviz.files.places import resource
-from linviz.files.readers import read_dataset
-from linviz.files.readers.remembered import read_or_recall
 from linviz.files.remote.catalogue import BUNDLED, REMOTES, known_name
 from linviz.files.remote.download import download, download_folder, missing_files
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.base.work import Report, silent, stage
-from linviz.learn.data.dataset import Dataset
-from linviz.learn.data.reading import Reading
+from linviz.learn.data.dataset import TEST, TRAIN, Dataset
+from linviz.learn.data.reading import Reading, ReadingReport
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,8 @@ def _open_remote(name: str, side: int | None, report: Report) -> Dataset:
             kept["origin"],
             source_files=sources,
         )
+    from linviz.files.readers import read_dataset
+
     folder = download(name, stage(report, 0, 0.85))
     dataset = read_dataset(folder / remote.files[0].name, side, stage(report, 0.85, 1))
     dataset = replace(
@@ -83,12 +85,31 @@ def _open_remote(name: str, side: int | None, report: Report) -> Dataset:
     return dataset
 
 
+def _open_bundled(path: Path) -> Dataset:
+    with np.load(path) as kept:
+        labels = kept["y_train"], kept["y_test"]
+        return Dataset(
+            BUNDLED,
+            np.concatenate([kept["x_train"], kept["x_test"]]),
+            np.concatenate(labels, dtype=np.int32),
+            tuple(kept["class_names"].tolist()),
+            np.repeat(np.array([TRAIN, TEST], np.uint8), list(map(len, labels))),
+            source_files=(os.path.abspath(path),),
+            reading=ReadingReport("The classes and the splits come with the set."),
+        )
+
+
 def open_dataset(location: Location, report: Report = silent) -> Dataset:
     if location.where in REMOTES:
         return _open_remote(location.where, location.side, report)
     if location.is_lesson:
         return read_included(Path(location.where), location.side)
     path = Path(location.where) if location.is_path else resource("data", f"{BUNDLED}.npz")
+    if location == Location(BUNDLED) and location.reading.source == Reading().source:
+        return _open_bundled(path)
+    from linviz.files.originals import OriginalFiles
+    from linviz.files.readers.remembered import read_or_recall
+
     dataset = read_or_recall(path, location.side, report, location.reading)
     if not dataset.file_hashes:
         return dataset

@@ -30,6 +30,7 @@ class DataState(QObject):
         self.features = "pixels"
         self.loading = JobSlot(self)
         self.warming = JobSlot(self)
+        self._cold = False
 
     def close(self) -> None:
         self.open(None, None, self.split, self.features)
@@ -42,11 +43,16 @@ class DataState(QObject):
         same_split = _same_split(self.problem, problem)
         self.card, self.problem, self.split, self.features = card, problem, split, features
         self.warming.cancel()
-        if problem is not None:
-            self.warming.start(lambda job: _warm(problem, job), lambda _: self.warmed.emit())
+        self._cold = True
         if not same_split:
             self.split_changed.emit()
         self.changed.emit()
+
+    def warm(self) -> None:
+        """Call it once the first neighbours are there, which would otherwise share the cores."""
+        if self._cold and (problem := self.problem) is not None:
+            self._cold = False
+            self.warming.start(lambda job: _warm(problem, job), lambda _: self.warmed.emit())
 
     def use(self, card: DataCard, problem: Problem, split: SplitSettings) -> None:
         """Change to another split or other features of the same data set."""

@@ -120,6 +120,11 @@ class JobSlot(QObject):
             self._worker.wait()
             self._finish()
 
+    def finish_if_quick(self, milliseconds: int) -> None:
+        """Hand the running job's result over now, if it comes within this time."""
+        if self._worker.wait(milliseconds):
+            self._finish()
+
     def cancel(self) -> None:
         self._waiting.clear()
         if self._worker.job:

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
-from linviz.files.new_pictures import NewPictures, read_new_pictures
 from linviz.learn.base.arrays import Bytes, Ints
 from linviz.learn.base.work import Report
 from linviz.learn.data.problem import Problem
@@ -21,6 +21,9 @@ from linviz.state.jobs import JobSlot
 from linviz.state.photos import PhotosState
 from linviz.state.query import QueryState
 from linviz.state.training import TrainingState
+
+if TYPE_CHECKING:
+    from linviz.files.new_pictures import NewPictures
 
 ORDERS = {"name": "By file name", "unsure": "Least sure first", "sure": "Surest first"}
 
@@ -100,6 +103,8 @@ class NewPicturesState(QObject):
 
     def open(self, path: Path, only: Collection[str] | None = None) -> None:
         """With `only`, `path` is the open set, and these are some of the files it left out."""
+        from linviz.files.new_pictures import read_new_pictures  # Late, like all readers.
+
         card = self._data.card
         assert card is not None
         self.reading.start(
@@ -140,7 +145,7 @@ class NewPicturesState(QObject):
             self._representation = None
         self._update()
 
-    def _use(self, pictures: NewPictures | None) -> None:
+    def _use(self, pictures: "NewPictures | None") -> None:
         for slot in (self.encoding, self.classifying, self._selecting):
             slot.cancel()
         self.pictures, self.in_view = pictures, pictures is not None
@@ -185,7 +190,7 @@ class NewPicturesState(QObject):
                 "Classifying",
             )
 
-    def _encode(self, pictures: NewPictures, representation: Representation) -> None:
+    def _encode(self, pictures: "NewPictures", representation: Representation) -> None:
         def keep(vectors: Bytes) -> None:
             self._vectors = vectors
             self._update()

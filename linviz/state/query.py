@@ -276,4 +276,5 @@ class QueryState(QObject):
             self.query = replace(self.query, vector=answer.vector)
             self.changed.emit()
         self._scoreboard.note_shown(answer.neighbours.indices[: self.k])
+        self._data.warm()
         self.answered.emit()

@@ -13,6 +13,8 @@ PARTS = (
     "softmax",
     "network",
     "window",
+    "start",
+    "response",
     "scenes",
     "documents",
     "limits",

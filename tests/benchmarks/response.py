@@ -1,4 +1,4 @@
-"""The start, a click and a change of text size, beside the checkout in LINVIZ_BEFORE if it is set.
+"""A click and a change of text size, beside the checkout in LINVIZ_BEFORE if it is set.
 
 Each measurement runs this file in a process of its own, on one checkout or the other, in turns.
 So it imports nothing of linviz but the command line.
@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 
 
-def in_the_window(task):
+def in_the_window():
     from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
     from PySide6.QtGui import QAction
     from PySide6.QtTest import QTest
@@ -35,12 +35,6 @@ def in_the_window(task):
     def until(holds):
         while not holds():
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-
-    def start(window):
-        grid = window.own.browser.grid
-        until(lambda: grid.count)
-        grid.viewport().repaint()
-        return {"warm start to the first images": time.time() - float(os.environ["LAUNCHED"])}
 
     def click(window, metric):
         session, grid, times = window.session, window.own.browser.grid, []
@@ -83,29 +77,28 @@ def in_the_window(task):
 
     def measure():
         window = next(own for own in app.topLevelWidgets() if isinstance(own, QMainWindow))
-        print(json.dumps((start if task == "start" else use)(window)), flush=True)
+        print(json.dumps(use(window)), flush=True)
         os._exit(0)
 
     app = QApplication([])
     QTimer.singleShot(0, measure)
-    main([] if task == "start" else [os.environ["LINVIZ_CIFAR10"]])
+    main([os.environ["LINVIZ_CIFAR10"]])
 
 
-def measured(checkout, task, home):
-    own = {"PYTHONPATH": checkout, "LINVIZ_HOME": home, "LAUNCHED": str(time.time())}
-    own |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode.name}
-    command = [sys.executable, "-P", os.path.abspath(__file__), task]
+def measured(checkout, home):
+    own = {"PYTHONPATH": checkout, "LINVIZ_HOME": home}
+    command = [sys.executable, "-P", os.path.abspath(__file__), "--window"]
     done = subprocess.run(command, env=os.environ | own, stdout=subprocess.PIPE, check=True)
     return json.loads(done.stdout)
 
 
-def compare(task, repeats):
+def compare(repeats):
     checkouts = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("LINVIZ_BEFORE")])]
     found = {checkout: [] for checkout in checkouts}
     for _ in range(repeats):
         for checkout in checkouts:
             with tempfile.TemporaryDirectory() as home:
-                found[checkout].append(measured(checkout, task, home))
+                found[checkout].append(measured(checkout, home))
     for what in found[checkouts[0]][0]:
         now, *before = (1000 * median(own[what] for own in runs) for runs in found.values())
         beside = "".join(f", before {old:.1f} ms: {old / now:.2f} times as fast" for old in before)
@@ -113,10 +106,6 @@ def compare(task, repeats):
 
 
 if len(sys.argv) > 1:
-    in_the_window(sys.argv[1])
+    in_the_window()
 else:
-    bytecode = (
-        tempfile.TemporaryDirectory()
-    )  # Both checkouts are compiled once, by their first run.
-    compare("start", 11)
-    compare("use", 3)
+    compare(3)

@@ -5,7 +5,6 @@ from zipfile import ZipFile
 
 from linviz.files import safe_pickle
 from linviz.files.npy import Npz, StoredArray, open_npy
-from linviz.files.readers import is_data_file
 from linviz.files.safety import BadFileError, reading
 from linviz.files.weights.names import is_unnamed, role_of
 from linviz.files.weights.safetensors import read_safetensors
@@ -44,6 +43,8 @@ the key "W" in a pickle."""
 def holds_weights(path: Path) -> bool:
     """Whether a file that the user opens is a model rather than a data set."""
     suffix = path.suffix.lower()
+    from linviz.files.readers import is_data_file  # Late, like all readers.
+
     if path.name.lower().endswith(_NEVER_DATA):
         return True
     with reading(path):

@@ -122,7 +122,7 @@ def _sizes(dataset: Dataset, pools: list[Ints], settings: SplitSettings) -> tupl
     # Files that bring a validation part have been split on purpose: no test part is added.
     free = [part for part in cut if asked[part] is None] if VALIDATION in cut else []
     left = available - sum(sizes[part] for part in cut)
-    room = max(0, left - (settings.train or len(np.unique(dataset.labels[pools[TRAIN]]))))
+    room = max(0, left - (settings.train or int(np.count_nonzero(dataset.counts(pools[TRAIN])))))
     for position, part in enumerate(free):
         wanted = min(DEFAULT_MOST[part], max(1, round(HELD_OUT_SHARE * left)))
         sizes[part] = min(wanted, room // (len(free) - position))

@@ -32,7 +32,7 @@ def moments_of(vectors: Bytes, rows: Ints, report: Report = silent) -> Moments:
 def class_means(images: Bytes, labels: Ints, rows: Ints, classes: int, report: Report) -> Floats:
     """The average image of each class. A class with no image among `rows` is mid-grey."""
     means = np.full((classes, *images.shape[1:]), 127.5, np.float32)
-    for label in np.unique(labels[rows]):
+    for label in np.flatnonzero(np.bincount(labels[rows])):
         report(label / classes, "Averaging the classes")
         own = rows[labels[rows] == label]
         parts = pieces(len(own), images[0].size)

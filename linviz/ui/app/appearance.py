@@ -2,15 +2,9 @@
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication
 
 from linviz.files.preferences import Preferences
 from linviz.ui.widgets import theme
-
-
-def _look() -> object:
-    """Changes with the colours and with the sizes."""
-    return theme.colour("window"), theme.px(1000)
 
 
 class Appearance(QObject):
@@ -37,10 +31,4 @@ class Appearance(QObject):
         self.set_text_size(self.text_size - 0.1)
 
     def apply(self) -> None:
-        before, app = _look(), QApplication.instance()
-        theme.choose(self.scheme, self.text_size)
-        if _look() != before and isinstance(app, QApplication):
-            # To replace a style sheet, Qt restyles each widget once for each of its ancestors.
-            # Removing the old one first is three times as fast.
-            app.setStyleSheet("")
         theme.apply(self.scheme, self.text_size)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from linviz.files.class_folders import Copies, copy_by_class
 from linviz.files.exports import check_predictions_target, write_new_predictions
-from linviz.files.readers.unlabelled import holds_only_unlabelled
 from linviz.files.safety import check_target
 from linviz.learn.base.errors import LinvizError
 from linviz.learn.data.dataset import Unlabelled
@@ -56,6 +55,8 @@ class Classifying(QObject):
         if data.problem is None or not (path.is_dir() or path.suffix.lower() == ".zip"):
             open_as_set()
             return
+        from linviz.files.readers.unlabelled import holds_only_unlabelled  # Late, like all readers.
+
         data.loading.start(
             lambda job: holds_only_unlabelled(path, job.report),
             lambda unlabelled: self._open(path, open_as_set) if unlabelled else open_as_set(),

@@ -169,19 +169,22 @@ class Exporter:
         when_sharp(pane, size, finish)
         return True
 
-    def fill(self, menu: QMenu, pane: Pane, kinds: tuple[str, ...]) -> None:
-        """The pane's figure and its own tables, then those of `kinds`."""
+    def fill(self, menu: QMenu, pane: Pane, whole: bool = False) -> None:
+        """The pane's figure and its own tables. The `whole` menu goes on with all others."""
         if not pane.export_button.isHidden():
             menu.addAction(f"&Copy “{pane.title}” as a Figure", lambda: self.copy(pane))
             menu.addAction(f"“{pane.title}” as &PNG, SVG or PDF…", lambda: self.ask(pane))
-        for group in (pane.exports, [kind for kind in kinds if kind not in pane.exports]):
+        for group in (
+            pane.exports,
+            [kind for kind in DATA_EXPORTS if whole and kind not in pane.exports],
+        ):
             menu.addSeparator()
             for kind in group:
                 menu.addAction(_ALL_EXPORTS[kind][0], lambda k=kind: self.data(pane.session, k))  # type: ignore[misc]
 
     def offer(self, pane: Pane) -> None:
         menu = QMenu(pane)
-        self.fill(menu, pane, pane.exports)
+        self.fill(menu, pane)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(pane.export_button.mapToGlobal(pane.export_button.rect().bottomLeft()))
 

@@ -24,7 +24,6 @@ from linviz.files.preferences import Preferences
 from linviz.learn.base.errors import LinvizError
 from linviz.ui.app.faults import Faults
 from linviz.ui.app.runtime import window_runtime
-from linviz.ui.app.self_check import check_window
 from linviz.ui.app.window import Window
 from linviz.ui.widgets.overrides import guarded
 
@@ -97,7 +96,8 @@ def _application() -> QApplication:
 def run(path: str | None) -> int:
     app, home = _application(), data_folder()
     with window_runtime():
-        window = Window(Preferences(home / "preferences.json"), Drafts(home / "drafts"), path)
+        preferences = Preferences(home / "preferences.json")
+        window = Window(preferences, Drafts(home / "drafts"), path, images_first=True)
 
         def quit_now() -> None:
             window.close_without_asking()
@@ -114,11 +114,14 @@ def run(path: str | None) -> int:
                 signal.signal(number, lambda *_: QTimer.singleShot(0, quit_now))
         app.commitDataRequest.connect(lambda _: window.documents.secure())  # Before a log-out.
         window.show()
+        window.session.data.loading.finish_if_quick(150)  # The first frame then has the images.
         return app.exec()
 
 
 def check(screenshot: Path | None) -> list[str]:
     """Runs `linviz check` in a window that neither reads nor writes the user's saved state."""
+    from linviz.ui.app.self_check import check_window
+
     _application()
     with window_runtime():
         window = Window(Preferences(None), Drafts(None))

@@ -110,5 +110,5 @@ class ManualView(QTextBrowser):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange:
+        if event.type() in theme.LOOK_CHANGES:
             self._reflow.start()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -11,11 +12,15 @@ from linviz.state.documents.documents import Documents
 from linviz.ui.app import dialogs
 from linviz.ui.app.appearance import Appearance
 from linviz.ui.app.benches import Benches
-from linviz.ui.app.exporting import DATA_EXPORTS, Exporter
 from linviz.ui.app.lessons.commands import SceneCommands
 from linviz.ui.app.opening import Opener
 from linviz.ui.app.toolbar import WORKSPACES
 from linviz.ui.widgets import theme
+
+if TYPE_CHECKING:
+    from linviz.ui.app.exporting import Exporter
+
+_Exporter = Callable[[], "Exporter"]
 
 _Key = QKeySequence.StandardKey
 
@@ -36,7 +41,7 @@ def _filled_on_opening(menu: QMenu, fill: Callable[[QMenu], object]) -> None:
 
 
 def fill_file_menu(
-    menu: QMenu, benches: Benches, documents: Documents, opener: Opener, exporter: Exporter
+    menu: QMenu, benches: Benches, documents: Documents, opener: Opener, exporter: _Exporter
 ) -> None:
     def recent(sub: QMenu) -> None:
         for place in documents.recent:
@@ -46,7 +51,7 @@ def fill_file_menu(
 
     def exports(sub: QMenu) -> None:
         if pane := benches.current.focused_pane():
-            exporter.fill(sub, pane, tuple(DATA_EXPORTS))
+            exporter().fill(sub, pane, whole=True)
 
     _add(menu, "&Open File…", opener.open_file, _Key.Open)
     _add(menu, "Open &Folder…", opener.open_folder, "Ctrl+Shift+O")
@@ -74,10 +79,10 @@ def fill_file_menu(
     menu.aboutToShow.connect(lambda: revert.setEnabled(bool(documents.path and documents.modified)))
 
 
-def fill_edit_menu(menu: QMenu, benches: Benches, opener: Opener, exporter: Exporter) -> None:
+def fill_edit_menu(menu: QMenu, benches: Benches, opener: Opener, exporter: _Exporter) -> None:
     def copy() -> None:
         if pane := benches.current.focused_pane():
-            exporter.copy(pane)
+            exporter().copy(pane)
 
     def paste() -> None:
         if content := QApplication.clipboard().mimeData():

@@ -49,6 +49,7 @@ class Opener(QObject):
         documents.would_lose_work.connect(self.ask_before_leaving)
         documents.autosave.error_changed.connect(self._report_autosave)
         session.failed.connect(self.report_failure)
+        session.training.runs_changed.connect(self._drop_plain_reading)
         WeightsNotice(window, session, notices)
         StaleErrors(session, notices, documents.saving)
 
@@ -212,6 +213,13 @@ class Opener(QObject):
             self._notices.post("missing", words, offers, alarm=True)
         elif card and problem and card.location.is_path:
             self._report_reading(problem.dataset, card.location.reading)
+
+    def _drop_plain_reading(self) -> None:
+        """Whoever trains has accepted how the set was read. A doubt or an offer stays up."""
+        shown = self._notices.shown.get("reading")
+        plain = shown and shown.property("role") == "notice" and len(shown.buttons) == 1
+        if plain and self._session.training.runs:
+            self._notices.drop("reading")
 
     def _report_reading(self, dataset: Dataset, reading: Reading) -> None:
         """One line for a set that is new or has something to tell, which leads to the dialog."""

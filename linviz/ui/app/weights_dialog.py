@@ -44,8 +44,7 @@ class WeightsDialog(QDialog):
             "the most accurate.",
             wrap=True,
         )
-        self.warning = label(warning(best), wrap=True)
-        self.warning.setStyleSheet("font-weight: 600")
+        self.warning = label(warning(best), "strong", wrap=True)
         self.table = Table("Readings", "Choose the preprocessing that your training code used.")
         headings = [_COLUMNS[at] for at in self._columns]
         self.table.show_rows(headings, len(found.readings), self._cell)

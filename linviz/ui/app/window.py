@@ -1,4 +1,10 @@
-"""The main window: the user's workbench, or the tour's, under one menu bar."""
+"""The main window: the user's workbench, or the tour's, under one menu bar.
+
+What the first screen does not need is imported on first use, which keeps the start quick.
+"""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -13,19 +19,26 @@ from linviz.ui.app.appearance import Appearance
 from linviz.ui.app.benches import Benches
 from linviz.ui.app.choosing_code import choose_for_review
 from linviz.ui.app.dialogs import FilePicker
-from linviz.ui.app.exporting import Exporter
 from linviz.ui.app.lessons.commands import SceneCommands
 from linviz.ui.app.opening import Opener
-from linviz.ui.app.pretrained_dialog import PretrainedDialog
 from linviz.ui.app.welcome import Welcome
 from linviz.ui.app.workbench import Workbench
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.overrides import guarded
 
+if TYPE_CHECKING:
+    from linviz.ui.app.exporting import Exporter
+
 
 @guarded
 class Window(QMainWindow):
-    def __init__(self, preferences: Preferences, drafts: Drafts, place: str | None = None) -> None:
+    def __init__(
+        self,
+        preferences: Preferences,
+        drafts: Drafts,
+        place: str | None = None,
+        images_first: bool = False,
+    ) -> None:
         """Opens `place`. Without one, it restores the work that was open last time."""
         super().__init__()
         self._preferences, self._must_close = preferences, False
@@ -34,10 +47,9 @@ class Window(QMainWindow):
         # This comes first, so that the data loads in the background while the widgets are built.
         self.documents.open(place) if place else self.documents.resume()
         self.appearance = Appearance(self, preferences)
-        self.own = Workbench(self.session, preferences.get("panes", {}))
+        self.own = Workbench(self.session, preferences.get("panes", {}), images_first)
         self.benches = Benches(self.own, drafts)
         self.picker = FilePicker(self, preferences)
-        self.exporter = Exporter(self.picker)
         self.opener = Opener(self, self.session, self.documents, self.picker, self.own.notices)
         self.lessons = SceneCommands(self, self.benches, self.documents, self.picker)
         self.setCentralWidget(self.benches)
@@ -45,7 +57,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(800, 520)
         self._build_menus()
-        self.benches.export_wanted.connect(self.exporter.offer)
+        self.benches.export_wanted.connect(lambda pane: self.exporter.offer(pane))
         self.benches.file_wanted.connect(self._choose_for_review)
         self.benches.wait_ahead.connect(self._ask_before_encoding)
 
@@ -77,14 +89,22 @@ class Window(QMainWindow):
         """The workbench in view: the tour's while it lasts, and otherwise `own`."""
         return self.benches.current
 
+    @cached_property
+    def exporter(self) -> "Exporter":
+        from linviz.ui.app.exporting import Exporter
+
+        return Exporter(self.picker)
+
     def close_without_asking(self) -> None:
         self._must_close = True
         self.close()
 
     def _build_menus(self) -> None:
         add, benches = self.menuBar().addMenu, self.benches
-        menus.fill_file_menu(add("&File"), benches, self.documents, self.opener, self.exporter)
-        menus.fill_edit_menu(add("&Edit"), benches, self.opener, self.exporter)
+        menus.fill_file_menu(
+            add("&File"), benches, self.documents, self.opener, lambda: self.exporter
+        )
+        menus.fill_edit_menu(add("&Edit"), benches, self.opener, lambda: self.exporter)
         menus.fill_view_menu(add("&View"), benches, self.appearance)
         menus.fill_train_menu(add("&Train"), benches)
         menus.fill_scenes_menu(add("&Scenes"), benches, self.lessons)
@@ -94,6 +114,8 @@ class Window(QMainWindow):
         choose_for_review(self.picker, self.bench.session, kind)
 
     def _ask_before_encoding(self) -> None:
+        from linviz.ui.app.pretrained_dialog import PretrainedDialog
+
         sessions = self.session, self.bench.session
         PretrainedDialog(self, next(s for s in sessions if s.requests.slow), self.picker)
 

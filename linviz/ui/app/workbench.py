@@ -2,7 +2,8 @@
 
 from itertools import pairwise
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from linviz.learn.runs.run import Run
@@ -13,6 +14,7 @@ from linviz.ui.app.toolbar import WORKSPACES, Toolbar
 from linviz.ui.app.undo import undo_stack
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.layouts import Splitter, column, scrolling, tab_stops
+from linviz.ui.widgets.overrides import guarded
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.side.browser import BrowserPane
 from linviz.ui.workspaces.side.model import ModelPane
@@ -37,17 +39,21 @@ def _build(name: str, session: Session) -> QWidget:
     return build(session)
 
 
+@guarded
 class Workbench(QWidget):
     export_wanted = Signal(object)
     file_wanted = Signal(str)
 
-    def __init__(self, session: Session, shares: dict[str, list[int]]) -> None:
+    def __init__(
+        self, session: Session, shares: dict[str, list[int]], images_first: bool = False
+    ) -> None:
+        """With `images_first`, Explore is built once the side panes have been painted."""
         super().__init__()
         self.session = session
         self.undo = undo_stack(self, session)
         self.workspace = ""
         self.enlarged: Pane | None = None
-        self._shares = shares
+        self._shares, self._tabs_ordered = shares, False
         self._workspaces: dict[str, QWidget] = {}
         self._hidden: list[QWidget] = []
         self.toolbar = Toolbar(session, self.show_workspace)
@@ -74,7 +80,12 @@ class Workbench(QWidget):
         self._exposing: object = None
         self._reported: Run | None = None
         self._connect_panes(self)
-        self.show_workspace("explore")
+        if not images_first:
+            self.show_workspace("explore")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.workspace:
+            QTimer.singleShot(0, self, lambda: self.workspace or self.show_workspace("explore"))
 
     def prepare_workspace(self, name: str) -> None:
         """A workspace is built when it is first wanted, which keeps the start quick."""
@@ -221,9 +232,14 @@ class Workbench(QWidget):
 
     def order_tabs(self) -> None:
         """Tab goes through the window as one reads it, not in the order of building."""
-        stops = list(tab_stops(self))
-        for before, after in pairwise(stops):
-            QWidget.setTabOrder(before, after)
+        self._tabs_ordered = False
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        if not self._tabs_ordered:  # It takes a while, and most people never press Tab.
+            self._tabs_ordered = True
+            for before, after in pairwise(list(tab_stops(self))):
+                QWidget.setTabOrder(before, after)
+        return super().focusNextPrevChild(next)
 
 
 def _is_handle(widget: QWidget) -> bool:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
+from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import Caption, icon_button, label, set_role
 from linviz.ui.widgets.layouts import Flow, Part, column, row
 from linviz.ui.widgets.overrides import guarded
@@ -81,7 +82,7 @@ class Card(QFrame):
         self.settle()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.StyleChange:
+        if event.type() in theme.LOOK_CHANGES:
             self.invalidate()
         elif event.type() in _REFLOWS and (layout := self.layout()):
             # Rows wrap, so the minimum height depends on the width.

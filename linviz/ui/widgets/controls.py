@@ -44,12 +44,14 @@ def described(widget: W, name: str, tip: str) -> W:
 
 
 def set_role(widget: W, role: str) -> W:
-    """Chooses the widget's rules in the style sheet."""
-    if widget.property("role") != role:
+    """Chooses the widget's font, and its rules in the style sheet."""
+    if (before := widget.property("role")) != role:
         widget.setProperty("role", role)
-        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
-            widget.style().unpolish(widget)
+        if polished := widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().unpolish(widget)  # This also brings back the widget's first font.
             widget.style().polish(widget)
+        if polished or before in theme.ROLE_FONTS or role in theme.ROLE_FONTS:
+            theme.set_font(widget)
     return widget
 
 

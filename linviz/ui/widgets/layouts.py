@@ -27,12 +27,19 @@ class Flow(QLayout):
         super().__init__()
         self._items: list[QLayoutItem] = []
         self._gap = gap
+        self._wrapped: dict[int, list[_Line]] = {}
+        """The lines for each width that Qt has asked about."""
         self.setContentsMargins(0, 0, 0, 0)
         for widget in widgets:
             self.addWidget(widget)
 
     def addItem(self, item: QLayoutItem) -> None:
         self._items.append(item)
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        self._wrapped = {}
+        super().invalidate()
 
     def count(self) -> int:
         return len(self._items)
@@ -41,6 +48,7 @@ class Flow(QLayout):
         return self._items[index] if index < len(self._items) else None
 
     def takeAt(self, index: int) -> QLayoutItem | None:
+        self._wrapped = {}
         return self._items.pop(index) if index < len(self._items) else None
 
     def expandingDirections(self) -> Qt.Orientation:
@@ -74,6 +82,11 @@ class Flow(QLayout):
             top += height + 4
 
     def _lines(self, width: int) -> list[_Line]:
+        if width not in self._wrapped:
+            self._wrapped[width] = self._wrap(width)
+        return self._wrapped[width]
+
+    def _wrap(self, width: int) -> list[_Line]:
         lines: list[_Line] = []
         left = 0
         for item in self._items:

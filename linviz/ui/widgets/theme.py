@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from string import Template
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from linviz.files.places import resource
 
@@ -42,6 +42,17 @@ _COLOURS = {  # Light, then dark.
     "series5": ("#d55e00", "#ff7d45"),
 }
 SERIES = 6
+ROLE_FONTS = {  # The size, and whether it is bold.
+    "strong": (13, True),
+    "primary": (13, True),
+    "title": (14, True),
+    "tab": (14, True),
+    "large": (16, False),
+    "large strong": (16, True),
+    "large title": (19, True),
+}
+LOOK_CHANGES = QEvent.Type.StyleChange, QEvent.Type.FontChange
+"""What a widget hears of a new theme, and of a new text size."""
 
 
 @dataclass
@@ -92,6 +103,16 @@ def font(size: float = 13, bold: bool = False, family: str = "Inter") -> QFont:
     return found
 
 
+def set_font(widget: QWidget) -> None:
+    """Gives a widget the font of its role."""
+    widget.setFont(_role_font(widget.property("role"), _look.scale))
+
+
+@lru_cache(maxsize=64)
+def _role_font(role: str | None, _scale: float) -> QFont:
+    return font(*ROLE_FONTS.get(role or "", ()))
+
+
 def icon(name: str) -> QIcon:
     return QIcon(str(resource("icons", f"{name}.svg")))
 
@@ -114,20 +135,20 @@ def text_size_near(size: float) -> float:
 
 
 def choose(scheme: str, text_size: float) -> None:
-    """Sets what `colour` and `px` return. Qt's own widgets change only with `apply`."""
+    """Sets what `colour` and `px` return, the fonts and the palette, but not the style sheet."""
     _prepare()
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _look.dark = scheme == "dark" or (scheme != "light" and system_is_dark)
     _look.scale = text_size * _screen_scale()
+    if QApplication.font() != font():
+        QApplication.setFont(font())
+        QToolTip.setFont(font())
+        _set_fonts()
+    if QApplication.palette().window().color() != colour("window"):
+        QApplication.setPalette(_palette())
 
 
-def apply(scheme: str, text_size: float) -> None:
-    app = QApplication.instance()
-    assert isinstance(app, QApplication)
-    choose(scheme, text_size)
-    if _look.applied == (_look.dark, _look.scale):
-        return
-    _look.applied = _look.dark, _look.scale
+def _palette() -> QPalette:
     palette, role = QPalette(colour("card"), colour("window")), QPalette.ColorRole
     for name, roles in {
         "text": (role.Text, role.WindowText, role.ButtonText, role.HighlightedText),
@@ -137,9 +158,32 @@ def apply(scheme: str, text_size: float) -> None:
     }.items():
         for each in roles:
             palette.setColor(each, colour(name))
-    app.setPalette(palette)
+    return palette
+
+
+def _set_fonts() -> None:
+    """Under a style sheet no widget inherits a font, and a new sheet brings old fonts back."""
+    for widget in QApplication.allWidgets():
+        set_font(widget)
+
+
+def apply(scheme: str, text_size: float) -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    choose(scheme, text_size)
+    zoom = _screen_scale()
+    if _look.applied == (_look.dark, zoom):
+        return
+    restyled, _look.applied = _look.applied is not None, (_look.dark, zoom)
+    if restyled:
+        # To replace a style sheet, Qt restyles each widget once for each of its ancestors.
+        # Removing the old one first is three times as fast.
+        app.setStyleSheet("")
+        app.setPalette(_palette())
     sheet = resource("style.qss").read_text(encoding="utf-8")
-    sheet = re.sub(r"\b(?!1px)(\d+)px", lambda found: f"{px(int(found[1]))}px", sheet)
+    sheet = re.sub(r"\b(?!1px)(\d+)px", lambda found: f"{round(zoom * int(found[1]))}px", sheet)
     names = {name: pair[_look.dark] for name, pair in _COLOURS.items()}
     icons = resource("icons").as_posix()
     app.setStyleSheet(Template(sheet).safe_substitute(names, icons=icons))
+    if restyled:
+        _set_fonts()

@@ -8,6 +8,7 @@ from linviz.files.experiments.scene import Screen
 from linviz.ui.app.lessons.ring import Ring
 from linviz.ui.app.lessons.screen import arrange
 from linviz.ui.app.workbench import Workbench
+from linviz.ui.widgets import theme
 from linviz.ui.widgets.controls import button, label, set_role
 from linviz.ui.widgets.layouts import column, group, row, scrolling
 from linviz.ui.widgets.overrides import guarded
@@ -56,7 +57,7 @@ class SceneCard(QFrame):
         self._fit()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:  # The labels get their new font after this.
+        if event.type() in theme.LOOK_CHANGES:  # The labels get their new font after this.
             QTimer.singleShot(0, self, self._fit)
 
     def _fit(self) -> None:

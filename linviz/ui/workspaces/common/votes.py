@@ -58,8 +58,9 @@ class VoteBar(QWidget):
             self._tone = "text" if label is None else "good" if won == label else "bad"
             kind = "Tied vote" if vote.tied else "Vote"
             self.outcome = f"{kind}: {classes[won]} {paint.MARKS.get(self._tone, '')}".strip()
-            self._lines = 1 + (len(classes) >= MANY_CLASSES)
-            self.updateGeometry()
+            if (lines := 1 + (len(classes) >= MANY_CLASSES)) != self._lines:
+                self._lines = lines
+                self.updateGeometry()
         counts = ", ".join(f"{share.name} {share.count}" for share in self._shares)
         described(self, self.outcome, f"{counts}\nA tie goes to the class that is listed first.")
         self.update()

@@ -25,7 +25,7 @@ class FindingsPane(Pane):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Review")
-        self.verdict = label(wrap=True)
+        self.verdict = label(role="large strong", wrap=True)
         self.lines: list[QLabel] = []
         self._list = column(gap=7)
         self.printed = described(
@@ -56,7 +56,7 @@ class FindingsPane(Pane):
         self.verdict.setText(f"{mark} {function.name}: {function.verdict}")
         self.verdict.setStyleSheet(
             f"color: {theme.colour(tone).name()}; background: {theme.colour(ground).name()};"
-            f"font-size: {theme.px(17)}px; font-weight: 600; border-radius: 7px; padding: 6px;"
+            "border-radius: 7px; padding: 6px;"
         )
         summary = [function.summary] if function.verdict == "right" else []
         self._show_lines(
