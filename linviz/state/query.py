@@ -24,8 +24,6 @@ from linviz.state.jobs import JobSlot
 from linviz.state.scoreboard import ScoreboardState
 
 _HISTORY = 200
-_FEW = 12
-"""The usual values of k need only this many neighbours, which are quicker to find than MAX_K."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +144,7 @@ class QueryState(QObject):
         self.searching = JobSlot(self)
         self._history: list[Subject] = []
         self._position = -1
+        self._searched_k = 0
         data.about_to_change.connect(self._drop_answer)
         data.split_changed.connect(self._clear_history)
         data.changed.connect(self._follow_data)
@@ -210,10 +209,10 @@ class QueryState(QObject):
 
     def set_knn(self, k: int, metric: str) -> None:
         if (k, metric) != (self.k, self.metric):
-            search = metric != self.metric or k > _FEW >= self.k
+            more, other = k > self._searched_k, metric != self.metric
             self.k, self.metric = k, metric
-            if search:
-                self._ask()
+            if more or other:
+                self._ask(k=MAX_K if more else k)  # Dragging k then needs no further search.
             self._scoreboard.note_choice()
             self.knn_changed.emit()
             self.answered.emit()
@@ -253,7 +252,8 @@ class QueryState(QObject):
         self._position = len(self._history) - 1
         self._ask()
 
-    def _ask(self, dragging: bool = False) -> None:
+    def _ask(self, dragging: bool = False, k: int = 0) -> None:
+        """Finds `k` neighbours, or by default only as many as are shown, which is quicker."""
         problem, metric = self._data.problem, self.metric
         if problem is None or not self._history:
             return
@@ -264,7 +264,7 @@ class QueryState(QObject):
         if subject.index is not None:
             self.selected = subject.index
             self._scoreboard.note_shown(subject.index)
-        k = _FEW if self.k <= _FEW else MAX_K
+        k = self._searched_k = k or self.k
         self.searching.start(
             lambda _: _answer(query, metric, k), self._receive, cancel=not dragging
         )

@@ -85,7 +85,11 @@ class Workbench(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.workspace:
-            QTimer.singleShot(0, self, lambda: self.workspace or self.show_workspace("explore"))
+            QTimer.singleShot(0, self, self._show_first_workspace)
+
+    def _show_first_workspace(self) -> None:
+        if not self.workspace:  # A lesson may have opened another by now.
+            self.show_workspace("explore")
 
     def prepare_workspace(self, name: str) -> None:
         """A workspace is built when it is first wanted, which keeps the start quick."""

@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from linviz.ui.figures.page import DPI, Page
+from linviz.ui.widgets import theme
 from linviz.ui.widgets.overrides import guarded
 
 _Hint = QPainter.RenderHint
@@ -37,6 +38,7 @@ class _PixelPainter(QPainter):
 def _paint(page: Page, device: QPaintDevice, zoom: float = 1) -> None:
     with _PixelPainter(device) as painter:
         painter.setRenderHints(_Hint.Antialiasing | _Hint.LosslessImageRendering)
+        painter.setFont(theme.font())  # Otherwise an SVG names the window's text size.
         painter.scale(zoom, zoom)
         page.draw(painter)
 
