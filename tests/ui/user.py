@@ -1,6 +1,7 @@
 """Works a real window with the mouse and the keyboard."""
 
 import time
+import warnings
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
@@ -183,7 +184,9 @@ class User:
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPoint(300, 300), Qt.DropAction.CopyAction, content, LEFT, _PLAIN)
+            # The newest PySide6 prefers a QPointF, which the oldest refuses.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                event = kind(QPoint(300, 300), Qt.DropAction.CopyAction, content, LEFT, _PLAIN)
             QApplication.sendEvent(self.window, event)
         if wait:
             self.settle()
