@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # Outside the checkout, because a Wine prefix holds a link to the whole file system.
 PREFIX = Path(os.environ.get("LINVIZ_WINE") or Path.home() / ".cache" / "linviz-wine").absolute()
 _DRIVE = PREFIX / "drive_c"
-_BASE, _VENV = _DRIVE / "Python", _DRIVE / "venv"
+_BASE, _VENV, _SYSTEM = _DRIVE / "Python", _DRIVE / "venv", _DRIVE / "windows" / "system32"
 _MISSING_PARTS = Path(__file__).with_suffix(".c")
 _COMPILER = "x86_64-w64-mingw32-gcc"
 
@@ -28,9 +28,8 @@ _DEBIAN_PACKAGES = {"wine": "wine", "makensis": "nsis", _COMPILER: "gcc-mingw-w6
 
 _VARIABLES = {
     "WINEPREFIX": str(PREFIX),
-    # No .NET, no browser and no entries in Linux's menu. Microsoft's C library, which comes with
-    # this Python, goes before Wine's, which lacks functions that NumPy calls, such as crealf.
-    "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=;ucrtbase,mscms=n,b",
+    # No .NET, browser, crash dialog or entry in Linux's menu. Two libraries replace Wine's own.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase,mscms=n,b",
     "WINEPATH": r"C:\Python;C:\Python\Library\bin",
 }
 
@@ -58,7 +57,7 @@ def python(*arguments: str, folder: Path = ROOT) -> None:
 
 def _add_missing_parts() -> None:
     for name in ("bcryptprimitives", "icuuc", "mscms", "uisettings"):
-        library = _DRIVE / "windows" / "system32" / f"{name}.dll"
+        library = _SYSTEM / f"{name}.dll"
         subprocess.run([_COMPILER, "-shared", "-o", library, _MISSING_PARTS], check=True)
     classes = r"HKLM\Software\Microsoft\WindowsRuntime\ActivatableClassId"
     key = rf"{classes}\Windows.UI.ViewManagement.UISettings"
@@ -75,6 +74,9 @@ def _install_python() -> None:
         check=True,
     )
     shutil.rmtree(_BASE / "lib")  # pip, in Linux's layout. Wine would confuse it with Lib.
+    # Wine's C library lacks crealf, which NumPy calls. Microsoft's comes with this Python.
+    (_SYSTEM / "ucrtbase.dll").unlink(missing_ok=True)  # Not overwritten, since Wine has it open.
+    shutil.copy(_BASE / "ucrtbase.dll", _SYSTEM)
     run(_BASE / "python.exe", "-m", "venv", r"C:\venv")
 
 

@@ -1,4 +1,5 @@
 import csv
+import os
 import shutil
 from pathlib import Path
 
@@ -132,7 +133,7 @@ def test_no_input_is_overwritten(linviz, trained, out):
     for table in ("new/list.csv", "set/labels.csv"):
         put(Path(table), b"id,label\n")
     before = Path(out).read_bytes()
-    assert out in linviz.error("predict", "run.linviz", "new", "--out", out)
+    assert os.path.normpath(out) in linviz.error("predict", "run.linviz", "new", "--out", out)
     assert Path(out).read_bytes() == before
 
 

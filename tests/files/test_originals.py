@@ -134,7 +134,7 @@ def test_a_damaged_tar_is_tried_once_but_a_missing_one_may_return(folder, listin
             first.read(row)
     assert len(listings) == 1
     archive.unlink()
-    with pytest.raises(LinvizError, match=r"no such file|cannot find"):
+    with pytest.raises(LinvizError, match=r"no such file|cannot find|not found"):
         second.read(0)
     put(archive, content)
     assert second.read(0) == (folder / NAMES[0]).read_bytes()
