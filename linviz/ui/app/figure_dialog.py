@@ -106,6 +106,7 @@ class FigureDialog(QDialog):
         self.resize(min(theme.px(780), pane.window().width()), round(0.85 * pane.window().height()))
         for signal in (pane.refreshed, *(photos.changed for photos in pane.photo_stores)):
             signal.connect(self._follow)
+        pane.destroyed.connect(self.deleteLater)  # The tour may end beneath it.
         self._use(choices.size)
         self.open()
 

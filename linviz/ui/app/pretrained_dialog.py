@@ -94,6 +94,7 @@ class PretrainedDialog(QDialog):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self.rejected.connect(self._decline)
+        session.destroyed.connect(self.deleteLater)  # The tour may end beneath it.
         self._requests.changed.connect(self._close_if_outdated)
         forecast.job.changed.connect(self._refresh)
         self._refresh()

@@ -1,5 +1,6 @@
 """What the Scenes menu and the list of scenes do to the user's own experiment."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -45,11 +46,11 @@ class SceneCommands(QObject):
         if self._benches.tour is None and self._session.data.card:
             view = self._view()
             words = Words(f"Scene {len(self.scenes.all) + 1}")
-            WordsDialog(self._window, "Add", words, lambda new: self.scenes.add(new, view))
+            self._ask_for_words("Add", words, lambda new: self.scenes.add(new, view))
 
     def edit(self, position: int) -> None:
         words = self.scenes.all[position].words
-        WordsDialog(self._window, "Save", words, partial(self.scenes.reword, position))
+        self._ask_for_words("Save", words, partial(self.scenes.reword, position))
 
     def update(self, position: int) -> None:
         self.scenes.update(position, self._view())
@@ -118,6 +119,10 @@ class SceneCommands(QObject):
             self._bench.notices.post("shared", words)
 
         session.exporting.queue(write, done, f"Saving {path.name}")
+
+    def _ask_for_words(self, action: str, words: Words, accept: Callable[[Words], object]) -> None:
+        """Work that was still loading may take the place of the one that the words are for."""
+        self._session.data.closed.connect(WordsDialog(self._window, action, words, accept).close)
 
     def _view(self) -> View:
         return self.scenes.take_view(read_screen(self._bench))
