@@ -10,6 +10,7 @@ import tempfile
 
 PARTS = (
     "search",
+    "sweep",
     "softmax",
     "network",
     "window",

@@ -1,7 +1,7 @@
 """10,000 queries against 50,000 images, k = 10, beside faiss and scikit-learn.
 
-The peers' L1 takes many minutes, so it is timed on a sample of the queries and scaled. Each peer
-is imported in a process of its own, since scikit-learn is much slower once faiss is loaded.
+The peers take minutes, so they are timed on a sample of the queries and scaled. Each peer is
+imported in a process of its own, since scikit-learn is much slower once faiss is loaded.
 """
 
 from concurrent.futures import ProcessPoolExecutor
@@ -65,5 +65,5 @@ def compare(metric, counts):
 
 
 if __name__ == "__main__":
-    compare("l2", (10_000, 10_000))
-    compare("l1", (500, 512))
+    compare("l2", (1_024, 1_024))
+    compare("l1", (200, 64))

@@ -26,16 +26,58 @@ def test_the_default_grid_shows_shrinking_weights_and_divergence(problem, loss):
     assert cells[4, 4].diverged
 
 
-def test_a_cell_is_the_run_that_its_settings_give(loss):
-    problem = problem_of(*blurred(1_500, (3, 3, 1)), val=100, test=0)
-    grid, rows = Grid(Settings(loss, steps=15), (0.001, 0.05), (0, 0.1)), problem.split.train
-    for place, cell in cells_of(problem, grid).items():
+def check_against_single_runs(problem, grid):
+    """Gives which cells diverged."""
+    cells, rows = cells_of(problem, grid), problem.split.train
+    for place, cell in cells.items():
         run = trained(problem, grid.settings(*place))
         model = run.history.latest.model
-        assert cell.templates.tolist() == model.W.tolist()
+        assert cell.diverged == (run.outcome == "diverged")
+        assert cell.templates.tolist() == model.class_templates.tolist()
         assert cell.validation_accuracy == run.validation_accuracy
-        right = run.scores(model, problem, rows).argmax(axis=1) == problem.labels[rows]
-        assert cell.train_accuracy == right.mean()
+        if not cell.diverged:
+            right = run.scores(model, problem, rows).argmax(axis=1) == problem.labels[rows]
+            assert cell.train_accuracy == right.mean()
+    return {place for place, cell in cells.items() if cell.diverged}
+
+
+@pytest.fixture(autouse=True)
+def two_stacks(monkeypatch):
+    """With a worker for each run, nothing would be stacked."""
+    monkeypatch.setattr("linviz.learn.evaluate.sweep.WORKERS", 2)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"momentum": 0, "decay": False, "batch": 1}, {"model": "network", "hidden": 4}],
+    ids=["defaults", "plain SGD", "network"],
+)
+def test_a_cell_is_the_run_that_its_settings_give(loss, changes):
+    problem = problem_of(*blurred(1_500, (3, 3, 1)), val=100, test=0)
+    grid = Grid(Settings(loss, steps=15, **changes), (0.001, 0.05), (0, 0.1))
+    check_against_single_runs(problem, grid)
+
+
+def test_runs_that_overflow_or_blow_up_leave_the_others_as_they_are(loss):
+    """The third rate is so high that any difference in rounding would grow."""
+    problem = problem_of(*blurred(450, (20, 20, 1)), val=50, test=0)
+    grid = Grid(Settings(loss, steps=20), (1e12, 0.003, 0.5), (1e12, 0.001, 30))
+    diverged = check_against_single_runs(problem, grid)
+    assert {(0, 0), (0, 1), (1, 0), (2, 2)} <= diverged
+    assert (1, 1) not in diverged
+
+
+def test_a_run_that_is_too_high_at_its_last_step_has_diverged(problem):
+    grid = Grid(Settings(steps=2), (1e3, 0.001), (1, 2))
+    assert check_against_single_runs(problem, grid) == {(0, 0), (0, 1)}
+
+
+def test_progress_rises_to_the_end(problem, monkeypatch):
+    monkeypatch.setattr("linviz.learn.evaluate.sweep.WORKERS", 1)
+    grid, shares = Grid(Settings(steps=50), (0.001, 1e6), (0.1, 1)), []
+    sweep(problem, grid, lambda cell: None, lambda share, text: shares.append(share))
+    assert shares == sorted(shares)
+    assert shares[0] == 0 and 0.9 < shares[-1] <= 1
 
 
 def test_cancelling_stops_in_the_middle_of_a_run(problem):
@@ -48,7 +90,7 @@ def test_cancelling_stops_in_the_middle_of_a_run(problem):
 
     with pytest.raises(Cancelled):
         sweep(problem, Grid(Settings(steps=10_000), (0.01, 0.02), (0, 0.1)), cells.append, cancel)
-    assert (calls[0], cells) == ("Run 1 of 4", [])
+    assert (calls[0], cells) == ("Training 4 runs", [])
 
 
 def test_a_sweep_needs_a_validation_split():

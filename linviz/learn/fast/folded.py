@@ -8,12 +8,12 @@ from functools import cache
 
 import numpy as np
 
-from linviz.learn.base.arrays import Bytes, Floats
+from linviz.learn.base.arrays import Array, Bytes, Floats
 from linviz.learn.preprocess import Scaler
 
 
 @cache
-def _strip_width(width: int) -> int:
+def strip_width(width: int) -> int:
     """How many columns of the batch to multiply at a time.
 
     BLAS copies a large matrix before it multiplies it, and with only a few classes the copy costs
@@ -22,12 +22,25 @@ def _strip_width(width: int) -> int:
     return next((strip for strip in range(300, 99, -1) if width % strip == 0), width)
 
 
+def aligned_copy(values: Array) -> Floats:
+    """In float32, starting at a multiple of 64 bytes, where BLAS reads and writes the fastest."""
+    room = np.empty(values.size + 15, np.float32)
+    copy = room[-room.ctypes.data % 64 // 4 :][: values.size].reshape(values.shape)
+    copy[...] = values
+    return copy
+
+
+def as_strips(raw: Bytes) -> Floats:
+    """Strips × N × strip width."""
+    strips = raw.reshape(len(raw), -1, strip_width(raw.shape[1]))
+    return aligned_copy(strips.swapaxes(0, 1))
+
+
 class FoldedBatch:
     __array_ufunc__ = None  # Makes NumPy leave `array @ batch` to `__rmatmul__`.
 
     def __init__(self, raw: Bytes, scaler: Scaler) -> None:
-        strips = raw.reshape(len(raw), -1, _strip_width(raw.shape[1]))
-        self._strips = strips.swapaxes(0, 1).astype(np.float32, order="C")
+        self._strips = as_strips(raw)
         self._raw, self._scaler = raw, scaler
 
     def __array__(self, dtype: object = None, copy: object = None) -> Floats:

@@ -22,9 +22,9 @@ from linviz.learn.runs.settings import Settings
 TRAIN_SAMPLE = 1_000
 """Training accuracy during a run is measured on this many images, the same ones each time."""
 
-_BLOWN_UP = 100
-"""An objective this many times its starting value, for `_PATIENCE` steps, has diverged."""
-_PATIENCE = 5
+BLOWN_UP = 100
+"""An objective this many times its starting value, for `PATIENCE` steps, has diverged."""
+PATIENCE = 5
 
 ObjectiveFunction = Callable[[Model, Inputs, Ints, Loss, float], sgd.Objective]
 """`sgd.objective`, or a student's code in its place."""
@@ -143,12 +143,12 @@ def train(
     snapshots = islice(steps, int(after is not None), None)
     current, outcome = next(snapshots), "finished"
     objectives = [*objectives, current.batch_loss + current.penalty]
-    ceiling = _BLOWN_UP * max(objectives[0], 1.0)
+    ceiling = BLOWN_UP * max(objectives[0], 1.0)
     steps_too_high = len(list(takewhile(lambda total: total > ceiling, reversed(objectives))))
     for following in snapshots:
         total = following.batch_loss + following.penalty
         steps_too_high = steps_too_high + 1 if total > ceiling else 0
-        if steps_too_high > _PATIENCE or not math.isfinite(total):
+        if steps_too_high > PATIENCE or not math.isfinite(total):
             outcome = "diverged"
             break
         if current.step in checkpoints:
