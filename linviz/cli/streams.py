@@ -1,5 +1,6 @@
 """Writing to stdout and stderr, either of which may be missing, full or closed."""
 
+import errno
 import io
 import os
 import sys
@@ -7,6 +8,9 @@ from contextlib import suppress
 from typing import TextIO
 
 from linviz.files.safety import cause
+
+_READER_HAS_LEFT = (errno.EPIPE, errno.EINVAL)
+"""A reader such as `head` has seen enough. The second is how Windows says so."""
 
 
 def prepare_streams() -> None:
@@ -42,9 +46,8 @@ def write_stdout(text: str) -> bool:
     """Returns whether the text was written."""
     try:
         _write(sys.stdout, text)
-    except BrokenPipeError:  # A reader such as `head` has seen enough.
-        return False
     except OSError as error:
-        tell(f"Cannot write the output: {cause(error)}.")
+        if error.errno not in _READER_HAS_LEFT:
+            tell(f"Cannot write the output: {cause(error)}.")
         return False
     return True

@@ -77,9 +77,13 @@ def test_output_that_cannot_be_written(line):
         assert process(*command, stdout=full, stderr=full).returncode == 1
     message = "linviz: Cannot write the output: no space left on device.\n"
     assert (done.returncode, done.stderr) == (1, message)
+
+
+@pytest.mark.parametrize("line", ["--version", "train --help", "info fashion-small"])
+def test_a_reader_that_has_left_gets_no_complaint(line):
     reader, writer = os.pipe()
     os.close(reader)
-    done = process(*command, stdout=writer)
+    done = process("-m", "linviz", *line.split(), stdout=writer)
     os.close(writer)
     assert (done.returncode, done.stderr) == (1, "")
 
