@@ -2,9 +2,18 @@
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def _exit_at_once(*_: object) -> None:
+    if sys.platform == "win32":
+        # This is TerminateProcess. `os._exit` would unload Qt, which can hang once the other
+        # threads have been ended.
+        os.kill(os.getpid(), 130)
+    os._exit(130)
 
 
 @contextmanager
@@ -18,7 +27,7 @@ def exit_on_interrupt() -> Iterator[None]:
     if not usual or threading.current_thread() is not threading.main_thread():
         yield
         return
-    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    signal.signal(signal.SIGINT, _exit_at_once)
     try:
         yield
     finally:

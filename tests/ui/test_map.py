@@ -106,7 +106,7 @@ def test_the_lists_show_export_and_lead_to_the_files(start, home, muddled, tmp_p
     user.click_cell(pane.grid, 0)
     assert dataset.describe(user.session.query.index).endswith("copy.png")
     user.click(pane.reveal)
-    assert opened[0].toLocalFile() == str(muddled / "train/bags")
+    assert opened[0].toLocalFile() == (muddled / "train/bags").as_posix()
     user.will_pick(tmp_path / "pairs.csv")
     user.menu("File", "Export", "Duplicates")
     first = next(csv.DictReader((tmp_path / "pairs.csv").read_text("utf-8-sig").splitlines()))
