@@ -26,7 +26,7 @@ _NARROW = 1024
 """Up to this many means are added in 16 bits, which is the fastest. The bound of a very distant
 image may then wrap around, but only downwards, so it is still a lower bound."""
 _TILE = 1024
-_BYTES_AT_ONCE = 1 << 18
+_BYTES_AT_ONCE = 1 << 19
 
 
 def _halve(sums: Array, axis: int) -> Array:
@@ -123,7 +123,7 @@ class L1Index(Index):
         means, offsets = block.summaries[0][asking], block.summaries[1][asking]
         tiles = self._tiles[span.start // _TILE : (span.stop - 1) // _TILE + 1]
         maxima = np.empty((len(asking), len(tiles), _TILE), offsets.dtype)
-        parts = pieces(len(tiles), tiles[0].size, 2 * _BYTES_AT_ONCE)
+        parts = pieces(len(tiles), tiles[0].size, _BYTES_AT_ONCE)
         repeated, greater = np.empty_like(tiles[0]), np.empty_like(tiles[parts[0]])
         for query, sums in zip(means, maxima, strict=True):
             repeated[:] = query[:, None]

@@ -9,7 +9,7 @@ adds the terms of the others, and exchanges the term of the remainders for a sma
 import numpy as np
 
 from linviz.learn.base.arrays import Array, Bytes, Floats, Ints, Shape, evenly, pieces
-from linviz.learn.base.work import Report, in_parallel
+from linviz.learn.base.work import Report, in_parallel, one_blas_thread
 from linviz.learn.fast.search.directions import Directions
 from linviz.learn.fast.search.index import Block, Index
 from linviz.learn.fast.search.selection import Pairs
@@ -45,7 +45,8 @@ class L2Index(Index):
         sample = vectors[evenly(train, most)]
         # In whole numbers, so that centring is exact.
         self._centre = sample.mean(axis=0, dtype=np.float32).round()
-        self._directions = Directions(self._centred(sample), layout, _DIRECTIONS, 1 + is_large)
+        with one_blas_thread():  # These matrices are too small to gain from more.
+            self._directions = Directions(self._centred(sample), layout, _DIRECTIONS, 1 + is_large)
         self._tables = [
             np.empty((len(train), own.shape[1]), np.float32) for own in self._entries(sample[:1])
         ]
