@@ -141,7 +141,8 @@ def fill_scenes_menu(menu: QMenu, benches: Benches, commands: SceneCommands) -> 
     add = _add(menu, "&Add Scene…", commands.add, "Ctrl+D")
     _add(menu, "&List of Scenes", commands.show_list, "Ctrl+L")
     menu.addSeparator()
-    _add(menu, "&Present", commands.present, "F5", "Shift+F5")
+    _add(menu, "&Present", commands.present, "F5")
+    _add(menu, "Present &from This Scene", commands.present_from_current, "Shift+F5")
     in_a_scene = (
         _add(menu, "&Next Scene", lambda: benches.current.session.scenes.go(1), "PgDown"),
         _add(menu, "Pre&vious Scene", lambda: benches.current.session.scenes.go(-1), "PgUp"),

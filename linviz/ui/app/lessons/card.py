@@ -27,15 +27,19 @@ class SceneCard(QFrame):
         scenes = self._scenes
         self.heading, self.caption = label(role="title", wrap=True), label(wrap=True)
         self.task = label(role="strong", wrap=True)
+        """The question, and then its answer."""
+        self.asked = label(wrap=True)
+        """The question, once the answer has taken its place."""
         self.reveal = button("Show the answer", "Think first.", scenes.reveal)
         self.back = button("Back", "The scene before (Page Up).", lambda: scenes.go(-1))
         self.next = button("Next", "The next scene (Page Down).", self._advance, "primary")
         self.leave = button(leave, "Put these words away.", self.leaving.emit)
         top = row((self.heading, 1), self.reveal, self.back, self.next, self.leave, gap=8)
-        self._lines = column(self.caption, self.task, gap=3)
+        self._lines = column(self.caption, self.asked, self.task, gap=3)
         self._texts = scrolling(group(self._lines))
         self._texts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for words in (self.caption, self.task):
+        self._texts.verticalScrollBar().rangeChanged.connect(self._scroll)
+        for words in (self.caption, self.asked, self.task):
             words.setMinimumWidth(1)
         set_role(self, "notice").setLayout(inside := column(top, self._texts, gap=3))
         inside.setContentsMargins(_MARGIN, 6, _MARGIN, 7)
@@ -49,7 +53,8 @@ class SceneCard(QFrame):
 
     def use_large_text(self, large: bool) -> None:
         """For the back row of a hall."""
-        for words, role in ((self.heading, "title"), (self.caption, ""), (self.task, "strong")):
+        roles = {self.heading: "title", self.caption: "", self.asked: "", self.task: "strong"}
+        for words, role in roles.items():
             set_role(words, f"large {role}".strip() if large else role)
         self._fit()
 
@@ -65,6 +70,11 @@ class SceneCard(QFrame):
         self._lines.invalidate()
         needed = max(0, self._lines.heightForWidth(self.width() - 2 * _MARGIN))
         self._texts.setFixedHeight(min(needed, self._bench.height() // 5))
+
+    def _scroll(self) -> None:
+        """To the caption's start, or to the answer once that is shown."""
+        bar = self._texts.verticalScrollBar()
+        bar.setValue(self.task.y() if self._scenes.revealed else 0)
 
     def _advance(self) -> None:
         self.leaving.emit() if self._is_last else self._scenes.go(1)
@@ -86,11 +96,13 @@ class SceneCard(QFrame):
             return
         words = scene.words
         self.heading.setText(f"{scenes.position + 1} of {len(scenes.all)}: {words.title}")
-        task = words.answer if scenes.revealed and words.answer else words.question
-        for line, text in ((self.caption, words.caption), (self.task, task)):
+        answered = scenes.revealed and words.answer
+        asked, task = (words.question, words.answer) if answered else ("", words.question)
+        for line, text in ((self.caption, words.caption), (self.asked, asked), (self.task, task)):
             line.setText(text)
             line.setVisible(bool(text))
         self._fit()
+        self._scroll()
         askable = scene.has_answer and not scenes.revealed
         if not askable and self.reveal.hasFocus():
             self.next.setFocus()

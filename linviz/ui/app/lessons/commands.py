@@ -71,6 +71,9 @@ class SceneCommands(QObject):
     def present(self) -> None:
         self.presenting.start()
 
+    def present_from_current(self) -> None:
+        self.presenting.start(at_current=True)
+
     def share(self) -> None:
         experiment, problem = self._session.experiment(), self._session.data.problem
         if experiment is None or not experiment.scenes:

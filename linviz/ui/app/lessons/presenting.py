@@ -25,8 +25,8 @@ class Presenting(QObject):
     def active(self) -> bool:
         return self._state_before is not None
 
-    def start(self) -> None:
-        """At the scene in view, or else the first."""
+    def start(self, at_current: bool = False) -> None:
+        """At the first scene, or with `at_current` at the one in view if there is one."""
         window, bench = self._window, self._benches.current
         scenes = bench.session.scenes
         if not scenes.all:
@@ -44,7 +44,7 @@ class Presenting(QObject):
         for scene in scenes.all:
             bench.prepare_workspace(scene.view.screen.workspace)
         self._benches.card_of(bench).use_large_text(True)
-        scenes.show(scenes.position or 0)
+        scenes.show((scenes.position or 0) if at_current else 0)
         bench.session.told.emit("Page Down and Page Up move between the scenes. Esc ends")
 
     def stop(self) -> None:

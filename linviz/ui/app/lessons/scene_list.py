@@ -57,7 +57,8 @@ class SceneList(QDialog):
         self.delete = self._button("Delete", "Undo brings it back.", scenes.delete)
         self.undo = button("Undo", "Take back the last edit.", stack.undo)
         self.share = button("Share…", "Write a file for your students.", commands.share)
-        self.present = button("Present", "Go full screen (F5).", commands.present, "primary")
+        tip = "Go full screen at the first scene (F5), or at this one with Shift+F5."
+        self.present = button("Present", tip, commands.present, "primary")
         close = button("Close", "Close this window.", self.close)
 
         tools = column(self.add, *self._of_one, self.undo, None, gap=4)
@@ -77,6 +78,7 @@ class SceneList(QDialog):
         QShortcut(keys.Redo, self, stack.redo)
         QShortcut(keys.Delete, self, self.delete.click)
         QShortcut(QKeySequence("F5"), self, commands.present)
+        QShortcut(QKeySequence("Shift+F5"), self, commands.present_from_current)
         QShortcut(QKeySequence("Ctrl+D"), self, commands.add)
         stack.canUndoChanged.connect(self.undo.setEnabled)
         self.undo.setEnabled(stack.canUndo())

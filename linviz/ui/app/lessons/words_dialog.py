@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from linviz.files.experiments.scene import LONGEST_TITLE, Words
@@ -34,7 +35,9 @@ class WordsDialog(QDialog):
         self.answer = _box("Answer", "It stays hidden until it is asked for.", words.answer)
         self.obstacle = label(role="bad", wrap=True)
         self.obstacle.hide()
-        self.ok = button(action, "Keep these words.", self._finish, "primary")
+        self.ok = button(action, "Keep these words (Ctrl+Enter).", self._finish, "primary")
+        for keys in ("Ctrl+Return", "Ctrl+Enter"):  # In a text box, Enter alone starts a line.
+            QShortcut(QKeySequence(keys), self, self._finish)
         self.ok.setDefault(True)
         cancel = button("Cancel", "Close this window.", self.close)
         cancel.setAutoDefault(False)
