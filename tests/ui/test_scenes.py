@@ -92,6 +92,7 @@ def test_presenting_with_a_clicker(user):
     k = user.pane("Nearest neighbours").k
     user.press(k, Key.Key_Right, Key.Key_Period)
     assert (user.session.query.k, shown.task.text()) == (8, "This one.")
+    assert shown.asked.isVisible() and shown.asked.text() == "Which?"
     user.press(k, Key.Key_PageDown)  # The slider has the focus, and would take this key.
     assert (user.bench.workspace, user.session.query.k) == ("plane", 8)
     user.shortcut("PgDown")
@@ -104,6 +105,20 @@ def test_presenting_with_a_clicker(user):
     )
     user.press(k, Key.Key_Escape)
     assert not user.window.isFullScreen() and user.window.menuBar().isVisible()
+    for keys, position in (("Shift+F5", 1), ("F5", 0)):
+        user.session.scenes.show(1)
+        user.shortcut(keys)
+        assert user.window.isFullScreen() and user.session.scenes.position == position
+        user.press(shown.next, Key.Key_Escape)
+
+
+def test_ctrl_enter_in_a_text_box_adds_the_scene(user):
+    user.menu("Scenes", "Add Scene")
+    dialog = words_dialog(user)
+    user.until(dialog.isActiveWindow)
+    QTest.keyClicks(dialog.caption, "Look")
+    QTest.keyClick(dialog.caption, Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
+    assert [scene.words.caption for scene in user.session.scenes.all] == ["Look"]
 
 
 def test_the_list_reorders_updates_and_deletes_with_undo(user):
@@ -280,7 +295,9 @@ def test_a_standard_set_from_a_folder_is_offered_for_download(
     add_scene(user, "first")
     student = start(place=share(user, tmp_path / "lesson.linviz"))
     assert card(student).isVisible() and not mirror.asked
-    *_, download = student.bench.notices.shown["missing"].buttons.values()
+    download, *_ = student.bench.notices.shown["missing"].buttons.values()
+    assert download.text().startswith("Download")
+    assert "to download it" in student.pane("Nearest neighbours").tiles.message
     student.click(download)
     assert card(student).heading.text() == "1 of 1: first" and student.session.training.usable
     assert student.session.query.index == user.session.query.index == 405

@@ -195,24 +195,25 @@ class Opener(QObject):
             self._notices.post("error", " ".join(dict.fromkeys(warnings)), alarm=True)
         card, problem = self._session.data.card, self._session.data.problem
         if card and self._documents.missing:
-            tip = "Point linviz at the data in its new place."
-            offers: list[Offer] = [
-                ("Locate folder…", tip, self.locate),
-                ("Locate file…", tip, lambda: self.locate(folder=False)),
-            ]
-            if remote := REMOTES.get(name := card.location.where):
-                offers.append(
-                    (f"Download ({remote.megabytes})", "Fetch it.", lambda: self.pick(name))
-                )
-            words = (
-                f"{self._documents.missing} The templates and curves still show. Where is the data?"
-            )
-            if card.location.is_lesson:
-                words = f"The images are in the lesson's file. {self._documents.missing}"
-                del offers[0]
-            self._notices.post("missing", words, offers, alarm=True)
+            self._report_missing(card.location, self._documents.missing)
         elif card and problem and card.location.is_path:
             self._report_reading(problem.dataset, card.location.reading)
+
+    def _report_missing(self, location: Location, cause: str) -> None:
+        tip = "Point linviz at the data in its new place."
+        folder: Offer = ("Locate folder…", tip, self.locate)
+        file: Offer = ("Locate file…", tip, lambda: self.locate(folder=False))
+        offers, alarm = [folder, file], True
+        if location.is_lesson:
+            words, offers = f"The images are in the lesson's file. {cause}", [file]
+        elif remote := REMOTES.get(location.where):
+            fetch = partial(self.pick, location.where)
+            offers.insert(0, (f"Download ({remote.megabytes})", "It is fetched once.", fetch))
+            words = f"{cause} Download it to see the images, or locate your own copy."
+            alarm = not location.needs_download  # Every student meets this, and it is no fault.
+        else:
+            words = f"{cause} The templates and curves still show. Where is the data?"
+        self._notices.post("missing", words, offers, alarm)
 
     def _drop_plain_reading(self) -> None:
         """Whoever trains has accepted how the set was read. A doubt or an offer stays up."""

@@ -61,9 +61,8 @@ class StatusLine(QWidget):
         elif code.in_view:
             self.message.say("Choose a file to review it, or begin with a new starter.")
         elif run is None or data.card is None or not run.history.batch_losses:
-            self.message.say(
-                "Select an image to see its neighbours. Press Train to form templates."
-            )
+            hint = "Select an image to see its neighbours. Press Train to form templates."
+            self.message.say(hint if data.problem else "")
         elif run.outcome == "imported":
             self.message.say(run.note)
         elif run.code:  # Its first loss may be off for any reason, which the review names.

@@ -112,14 +112,15 @@ class Toolbar(QFrame):
         self.features.offer({name: kind.title for name, kind in _kinds(chosen).items()}, chosen)
         if data.loading.busy and data.card:
             return
+        current = data.card and data.card.location.where
         for name, remote in REMOTES.items():
-            size = f" (download, {remote.megabytes})" if Location(name).needs_download else ""
+            # The closed list has no room for a size, and a notice offers that download.
+            to_fetch = name != current and Location(name).needs_download
+            size = f" (download, {remote.megabytes})" if to_fetch else ""
             options[name] = remote.title + size
         if data.card and data.card.location.is_path:
             options = {data.card.location.where: data.card.name} | options
-        self.data.offer(
-            options | {BROWSE: "Open a folder…"}, data.card and data.card.location.where
-        )
+        self.data.offer(options | {BROWSE: "Open a folder…"}, current)
 
     def _show_training(self) -> None:
         plane, training = self._session.plane, self._session.training

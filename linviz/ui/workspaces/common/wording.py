@@ -19,6 +19,8 @@ REG_TIP = (
 def no_data(session: Session) -> str:
     if session.data.loading.busy or session.data.card is None:
         return "Opening the images…"
+    if session.data.card.location.needs_download:
+        return f"This needs {session.data.card.name}. Choose it at the top left to download it."
     return "This needs the experiment's images. Use File > Locate Data to say where they are."
 
 
