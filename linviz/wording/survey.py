@@ -18,7 +18,9 @@ DOUBTS = (
 def candidates(problem: Problem) -> str:
     sampled = len(problem.split.development) > MOST_AUDITED
     sample = f" A sample of {MOST_AUDITED:,} images was searched." * sampled
-    return f"These are candidates for you to judge: linviz changes no file.{sample}"
+    remedy = " Once you have moved or deleted one, open the set again."
+    remedy *= bool(problem.dataset.originals)
+    return f"These are candidates for you to judge: linviz changes no file.{remedy}{sample}"
 
 
 def mapped(shown: Map, total: int, metric: str) -> str:

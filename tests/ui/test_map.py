@@ -119,7 +119,8 @@ def test_the_lists_show_export_and_lead_to_the_files(start, home, muddled, tmp_p
     user.choose(pane.only, "Crossing")
     user.tick(pane.on_test)
     assert user.session.scoreboard.board.looks == 1
-    assert pane.grid.case(0)[1][0][1].detail == "test"
+    tile = pane.grid.case(0)[1][0][1]
+    assert (tile.caption, tile.detail) == ("bags · test", "again.png")
     user.go_to("map", "doubts")
     cases = [user.pane("Doubtful labels").grid.case(number) for number in range(2)]
     heading = next(heading for heading, images in cases if "copy.png" in images[0][1].tip)

@@ -1,15 +1,30 @@
 """Pairs of images that are the same, or nearly."""
 
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from linviz.learn.data.problem import Problem
 from linviz.learn.survey.duplicates import crossing
 from linviz.state.session import Session
 from linviz.ui.figures.figure import Figure
 from linviz.ui.widgets.controls import Choice, checkbox
 from linviz.ui.widgets.kept import kept
+from linviz.ui.widgets.tiles import Tile
 from linviz.ui.workspaces.map.cases import Case, CasesPane, captioned
 from linviz.wording import survey as words
 
 _FILTERS = {"all": "All pairs", "differ": "Labels differ", "cross": "Crossing"}
 _TESTS = {"differ": words.labels_differ, "cross": words.crosses}
+
+
+def _copy(session: Session, problem: Problem, index: int, tone: str) -> tuple[int, Tile]:
+    """Copies look alike, so a photo also shows the name of its file."""
+    dataset, part = problem.dataset, problem.split.part_of(index) or ""
+    _, tile = captioned(session, index, part, tone)
+    if dataset.originals:
+        name = PurePosixPath(dataset.describe(index)).name
+        tile = replace(tile, caption=f"{tile.caption} · {part}", detail=name)
+    return index, tile
 
 
 class DuplicatesPane(CasesPane):
@@ -41,9 +56,7 @@ class DuplicatesPane(CasesPane):
             pair = listed[number]
             ends = (pair.image, pair.other)
             tone = "bad" if words.labels_differ(problem, pair) else ""
-            images = [
-                captioned(self.session, n, problem.split.part_of(n) or "", tone) for n in ends
-            ]
+            images = [_copy(self.session, problem, index, tone) for index in ends]
             return words.pair_heading(problem, pair), images
 
         none = "No pair is of this kind." if pairs else "No two images stand out as copies."
