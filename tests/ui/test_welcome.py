@@ -21,3 +21,11 @@ def test_cifar_is_offered_until_it_has_been_opened_from_a_folder(start, mirror, 
         user.settle()
         assert offers(user) == ["Take the tour"]
         assert "CIFAR" not in user.notice("welcome")
+
+
+def test_the_bar_leaves_for_good_at_the_second_run(start, home, clothes):
+    user = start(home, clothes)
+    user.train()
+    assert user.notice("welcome")
+    user.train()
+    assert not user.notice("welcome") and not start(home, clothes).notice("welcome")

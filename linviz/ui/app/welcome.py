@@ -1,4 +1,4 @@
-"""The bar that greets a new user, until they dismiss it or take one of its offers."""
+"""The bar that greets a new user, until they dismiss it, take an offer, or are well at work."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from linviz.files.library import Location
 from linviz.files.preferences import Preferences
 from linviz.files.remote.catalogue import REMOTES
 from linviz.learn.evaluate.published import is_cifar10
-from linviz.state.data import DataState
+from linviz.state.session import Session
 from linviz.ui.app.notices import Notices, Offer
 
 _TOPIC, _CIFAR = "welcome", "cifar10"
@@ -19,25 +19,31 @@ class Welcome(QObject):
         self,
         notices: Notices,
         preferences: Preferences,
-        data: DataState,
+        session: Session,
         start_tour: Callable[[], object],
         open_data: Callable[[str], object],
     ) -> None:
         super().__init__(notices)
-        self._notices, self._preferences, self._data = notices, preferences, data
+        self._notices, self._preferences, self._session = notices, preferences, session
         self._start_tour, self._open_data = start_tour, open_data
         self._has_seen_cifar = self._offers_cifar = False
         if not preferences.get("welcomed", False):
             self._post()
-            data.changed.connect(self._follow_data)
+            session.data.changed.connect(self._follow_data)
+            session.training.runs_changed.connect(self._follow_runs)
 
     def dismiss(self) -> None:
         self._preferences.set(welcomed=True)
         self._notices.drop(_TOPIC)
 
+    def _follow_runs(self) -> None:
+        """A second run shows that the user has found their way, and the panes need the room."""
+        if _TOPIC in self._notices.shown and len(self._session.training.runs) > 1:
+            self.dismiss()
+
     def _follow_data(self) -> None:
         """The offer waits for the first data set, which may be CIFAR-10 from a folder."""
-        if _TOPIC not in self._notices.shown or (problem := self._data.problem) is None:
+        if _TOPIC not in self._notices.shown or (problem := self._session.data.problem) is None:
             return
         dataset = problem.dataset
         self._has_seen_cifar |= is_cifar10(dataset) or dataset.name == "CIFAR-10"

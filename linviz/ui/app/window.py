@@ -73,7 +73,7 @@ class Window(QMainWindow):
         self.welcome = Welcome(
             self.own.notices,
             preferences,
-            self.session.data,
+            self.session,
             self.benches.start_tour,
             self.opener.pick,
         )
