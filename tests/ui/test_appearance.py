@@ -1,6 +1,8 @@
 from PySide6.QtWidgets import QApplication, QWidget
 
 from linviz.ui.widgets import theme
+from linviz.ui.widgets.paint import from_image
+from linviz.ui.widgets.plot import Plot
 
 
 def test_each_change_of_look_leaves_the_window_styled(user):
@@ -26,3 +28,27 @@ def test_a_text_size_reaches_old_hidden_and_new_widgets(user):
         assert (found.family(), found.pixelSize(), found.bold()) == ("Inter", theme.px(size), bold)
     user.go_to("explore")
     assert user.toolbar.speed.width() > narrow
+
+
+def test_a_plot_with_only_a_message_has_the_colour_of_its_card_and_no_axes(qtbot):
+    plot, ticks = Plot("Loss", "A plot."), [(0.0, "0"), (1.0, "1")]
+    qtbot.addWidget(plot)
+    plot.resize(400, 200)
+
+    def is_blank():
+        picture = from_image(plot.grab().toImage())
+        return (picture[:, :60] == theme.colour("card").getRgb()[:3]).all()
+
+    plot.show_message("Nothing yet")
+    assert is_blank()
+    plot.show_axes((0, 1), ticks, ticks, "step")
+    assert not is_blank()
+    plot.show_message("Nothing any more")
+    assert is_blank()
+
+
+def test_changing_workspace_by_keys_puts_no_focus_ring_on_a_button(user):
+    user.pane("Nearest neighbours").k.setFocus()
+    for keys in ("Ctrl+2", "Ctrl+3", "Ctrl+1"):
+        user.shortcut(keys)
+        assert user.window.focusWidget() in user.bench.panes()

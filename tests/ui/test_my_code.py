@@ -171,7 +171,7 @@ def test_right_code_gives_the_curve_of_linvizs_own_run(user, tmp_path, conventio
     assert np.allclose(mine.history.penalties, own.history.penalties, rtol=2e-3)
     assert np.allclose(mine.history.latest.model.b, own.history.latest.model.b, atol=1e-4)
     user.go_to("validate", "runs")
-    assert len(user.pane("Curves").plot.lines) == 2
+    assert sorted(line.dashed for line in user.pane("Curves").plot.lines) == [False, True]
 
 
 @pytest.mark.parametrize(

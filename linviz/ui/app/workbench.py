@@ -15,6 +15,7 @@ from linviz.ui.app.undo import undo_stack
 from linviz.ui.widgets import theme
 from linviz.ui.widgets.layouts import Splitter, column, scrolling, tab_stops
 from linviz.ui.widgets.overrides import guarded
+from linviz.ui.widgets.pages import bring_to_front
 from linviz.ui.workspaces.common.pane import Pane
 from linviz.ui.workspaces.side.browser import BrowserPane
 from linviz.ui.workspaces.side.model import ModelPane
@@ -105,9 +106,9 @@ class Workbench(QWidget):
         if name != "plane":
             self.session.plane.set_running(False)
         self.workspace = name
+        bring_to_front(self._stack, self._workspaces[name])
         self._side.setVisible(name not in ("plane", "code"))
         self.model.setVisible(name in ("explore", "validate"))
-        self._stack.setCurrentWidget(self._workspaces[name])
         self._keep_browser_width()
         self.toolbar.show_workspace(name)
 

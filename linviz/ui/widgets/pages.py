@@ -4,8 +4,21 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from linviz.ui.widgets.card import Card
 from linviz.ui.widgets.controls import Segments
 from linviz.ui.widgets.layouts import column, scrolling
+
+
+def bring_to_front(stack: QStackedWidget, page: QWidget | None) -> None:
+    """If the old page had the focus, a card takes it. Qt would ring the first button."""
+    old, focus = stack.currentWidget(), stack.window().focusWidget()
+    if page is None or page is old:
+        return
+    had_focus = bool(old and focus and old.isAncestorOf(focus))
+    stack.setCurrentWidget(page)
+    cards = (card for card in page.findChildren(Card) if card.isVisibleTo(page))
+    if had_focus and (first := next(cards, None)):
+        first.setFocus()
 
 
 class Pages(QWidget):
@@ -24,4 +37,4 @@ class Pages(QWidget):
     def show_page(self, name: str) -> None:
         self.page = name
         self.tabs.show_value(name)
-        self._stack.setCurrentIndex(self._names.index(name))
+        bring_to_front(self._stack, self._stack.widget(self._names.index(name)))

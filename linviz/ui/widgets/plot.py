@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
 # After PySide6, or pyqtgraph would prefer a PyQt that happens to be installed.
 import pyqtgraph as pg  # isort: skip
@@ -50,6 +50,7 @@ class Plot(pg.PlotWidget):
         self.plotItem.disableAutoRange()
         self.plotItem.layout.setContentsMargins(0, 8, 4, 0)
         self.plotItem.getAxis("right").unlinkFromView()
+        self._drop_axes()
         self.setCacheMode(self.CacheModeFlag.CacheNone)  # The grid is part of the background.
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
 
@@ -97,8 +98,8 @@ class Plot(pg.PlotWidget):
         self._axes, self._title, self._grid = wanted, title, [value for value, words in y if words]
         self.setBackground(theme.colour("card"))
         self.plotItem.setRange(xRange=span, yRange=(y[0][0], y[-1][0]), padding=0)
-        self.plotItem.showAxis("right", bool(right))
         for side, ticks in (("bottom", x), ("left", y), ("right", right or [])):
+            self.plotItem.showAxis(side, side != "right" or bool(right))
             axis = self.plotItem.getAxis(side)
             axis.setPen(pg.mkPen(None))
             axis.setTickPen(theme.colour("card", 0))
@@ -112,6 +113,18 @@ class Plot(pg.PlotWidget):
         if right:
             self.plotItem.getAxis("right").setRange(right[0][0], right[-1][0])
         self.plotItem.layout.setContentsMargins(0, 8, 0 if right else theme.px(16), 0)
+
+    def show_message(self, message: str) -> None:
+        """In the place of the axes and the lines."""
+        if not self._chart:
+            self._drop_axes()
+        self.show_lines([], message=message)
+
+    def _drop_axes(self) -> None:
+        self._axes = None
+        self.setBackground(theme.colour("card"))
+        for side in ("bottom", "left", "right"):
+            self.plotItem.hideAxis(side)
 
     def show_lines(
         self,
@@ -181,8 +194,11 @@ class Plot(pg.PlotWidget):
             painter.setPen(paint.pen("muted", dashed=True))
             painter.drawLine(QPointF(frame.left(), y), QPointF(frame.right(), y))
             top = y + 1 if y < theme.px(15) else y - theme.px(15)
-            area = QRectF(frame.x(), top, frame.width() - 2, theme.px(14))
-            paint.text(painter, area, words, "muted", paint.RIGHT, 11)
+            needed = QFontMetrics(theme.font(11)).horizontalAdvance(words) + 6
+            width = min(needed, frame.width())
+            area = QRectF(frame.right() - width, top, width, theme.px(14))
+            paint.box(painter, area, theme.colour("card", 0.8))  # A curve may pass behind it.
+            paint.text(painter, area, words, "muted", size=11)
         for x, colour in ((self._marker, "text"), (self._pointer, "faint")):
             if x is not None:
                 across = self._to_scene(x, 0).x()

@@ -34,7 +34,9 @@ class TemplateRows(Cells):
         self.frozen = QPointF(paint.heading_width(lines), theme.px(20))
         wide = (room.width() - self.frozen.x()) // self.columns
         tall = (room.height() - self.frozen.y()) // max(1, len(self.headings))
-        side = max(min(wide, tall), min(tall, theme.px(62)), theme.px(50))
+        least = theme.px(44)
+        # If the classes must scroll in any case, they may as well be large.
+        side = max(least, min(tall, wide if wide >= least else theme.px(62)))
         self.first = QRectF(self.frozen.x(), self.frozen.y(), side, side)
 
     def paint_headings(self, painter: QPainter) -> None:

@@ -26,7 +26,7 @@ class LossCurvePane(Pane):
         example = self.session.explain.example
         if example is None:
             self.plot.explain = lambda _: ""
-            self.plot.show_lines([], message="This shows once there are scores.")
+            self.plot.show_message("This shows once there are scores.")
             return
         xs, now = np.linspace(*example.span, 241), example.scores[[example.label]]
         own = LOSSES[example.loss_name].title, "series2"

@@ -71,7 +71,7 @@ class _RunPane(Pane):
             return
         if shown is None:
             self.plot.explain = lambda _: ""
-            self.plot.show_lines([], message="A run's curves show here.")
+            self.plot.show_message("A run's curves show here.")
             return
         run = shown.run
         end = run.history.latest.step if run.outcome and run.history.latest else run.plan.steps
@@ -162,7 +162,7 @@ class AccuracyPane(_RunPane):
         train, held = (run.history.evaluated(f"{p}_accuracy") for p in ("train", "validation"))
         top = max(train[1].max(initial=0), held[1].max(initial=0), min(1, 2 / classes))
         top = round_ticks(0, top, 10)[-1][0] if len(train[1]) else 1
-        self.show_axes(ticks_within(0, top, self.plot.tick_count() + 2, ".0%"))
+        self.show_axes(ticks_within(0, top, self.plot.tick_count() + 1, ".0%"))
         dots = _LONE_DOT * (len(train[1]) == 1)
         lines = [
             Line(*train, "accent", "train", dots=dots),

@@ -100,7 +100,7 @@ class ModelPane(Pane):
         self._folded.hide()
         self.obstacle = label(role="bad", wrap=True)
         self.runs = RunList(session)
-        self.runs.setMinimumHeight(96)
+        self.runs.setMinimumHeight(48)
         self.runs.setSizePolicy(self.sizePolicy())
         form = column(
             self.obstacle,

@@ -109,11 +109,12 @@ class RunCurvesPane(_Comparing):
         lines = []
         for at, run in enumerate(self.compared().values()):
             steps, values = run.history.evaluated(self._quantity)
-            lines.append(
-                Line(steps, values, f"series{at}", run.name[:40], dots=8 * (len(steps) == 1))
-            )
+            # Correct code gives the same curve as linviz, and a solid line would hide that one.
+            dashed, dots = bool(run.code), 8 * (len(steps) == 1)
+            name, colour = run.name[:40], f"series{at}"
+            lines.append(Line(steps, values, colour, name, dashed=dashed, dots=dots))
         for at, legend in enumerate(self.legends):
-            legend.show_entries([(line.name, line.colour, False) for line in lines[at : at + 1]])
+            legend.show_entries([(own.name, own.colour, own.dashed) for own in lines[at : at + 1]])
             legend.setVisible(at < len(lines))
         end = max([1, *(line.x.max(initial=1) for line in lines)])
         seen = np.concatenate([[0.0], *(line.y for line in lines)])
@@ -130,7 +131,10 @@ class RunCurvesPane(_Comparing):
     def figure(self) -> Figure:
         quantity, runs = _QUANTITIES[self._quantity], self.compared().values()
         chart = chart_of(self, self.plot, quantity.lower())
-        key = [Swatch(run.name, f"series{at}", "line") for at, run in enumerate(runs)]
+        key = [
+            Swatch(run.name, f"series{at}", "dashes" if run.code else "line")
+            for at, run in enumerate(runs)
+        ]
         return Figure(f"{quantity} of the runs", self._about_runs(), chart.body, key)
 
 
