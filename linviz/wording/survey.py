@@ -18,7 +18,7 @@ DOUBTS = (
 def candidates(problem: Problem) -> str:
     sampled = len(problem.split.development) > MOST_AUDITED
     sample = f" A sample of {MOST_AUDITED:,} images was searched." * sampled
-    remedy = " Once you have moved or deleted one, open the set again."
+    remedy = " After you remove one, use File > Read Data Again."
     remedy *= bool(problem.dataset.originals)
     return f"These are candidates for you to judge: linviz changes no file.{remedy}{sample}"
 

@@ -151,8 +151,8 @@ def test_a_copy_of_a_file_is_as_it_was_saved_and_a_replaced_file_is_not_saved_ov
     assert len(load_experiment(path).runs) == 2
 
 
-@pytest.mark.parametrize("restart", [False, True])
-def test_a_changed_folder_keeps_the_work_and_says_what_changed(start, home, photos, restart):
+@pytest.mark.parametrize("way", ["restart", "drop", "menu"])
+def test_a_changed_folder_keeps_the_work_and_says_what_changed(start, home, photos, way):
     def test_files():
         problem = user.session.data.problem
         return {problem.dataset.file_names[at].split("/")[1] for at in problem.split.test}
@@ -163,11 +163,14 @@ def test_a_changed_folder_keeps_the_work_and_says_what_changed(start, home, phot
     expected, tested = runs(user), test_files()
     put(photos / "dog" / "new.png", encoded(pictures(1, seed=5)[0][0]))
     (photos / "cat").rename(photos / "tabby")
-    if restart:
+    if way == "restart":
         user.quit()
         user = start(home, photos)
-    else:
+    elif way == "drop":
         user.drop(photos)
+    else:
+        user.menu("File", "Read Data Again")
+    assert not user.notice("welcome")
     assert (runs(user), user.session.scoreboard.board.looks) == (expected, 1)
     assert test_files() - {"new.png"} == tested
     assert "1 image added, the class “cat” renamed “tabby”" in user.notice("changes")

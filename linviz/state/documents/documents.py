@@ -118,6 +118,11 @@ class Documents(QObject):
 
         self._start(find, "Opening")
 
+    def read_data_again(self) -> None:
+        """Keep this work, and follow what has changed in its set's files."""
+        if self.document:
+            self.open_draft(self.document.id)
+
     def delete_draft(self, id: str) -> None:
         # An opening that failed or was cancelled may have left this window with its lock.
         self._locks.release(keep=[self.document.id] if self.document else [])

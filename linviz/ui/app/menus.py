@@ -57,6 +57,7 @@ def fill_file_menu(
     _add(menu, "Open &Folder…", opener.open_folder, "Ctrl+Shift+O")
     _filled_on_opening(menu.addMenu("Open &Recent"), recent)
     _add(menu, "A&utosaved Work…", opener.show_autosaved)
+    _add(menu, "Read &Data Again", documents.read_data_again)
     _add(menu, "&Classes and Splits…", opener.show_reading)
     _add(menu, "&Image Size…", opener.choose_size)
     locate = _add(menu, "&Locate Data…", opener.locate)

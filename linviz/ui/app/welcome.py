@@ -45,6 +45,9 @@ class Welcome(QObject):
         """The offer waits for the first data set, which may be CIFAR-10 from a folder."""
         if _TOPIC not in self._notices.shown or (problem := self._session.data.problem) is None:
             return
+        if self._session.training.runs:  # They have come back to their work, or changed its data.
+            self.dismiss()
+            return
         dataset = problem.dataset
         self._has_seen_cifar |= is_cifar10(dataset) or dataset.name == "CIFAR-10"
         wanted = not self._has_seen_cifar and Location(_CIFAR).needs_download

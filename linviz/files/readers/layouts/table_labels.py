@@ -70,6 +70,8 @@ def label(pictures: list[Picture], sheet: Sheet, column: str) -> list[Doubt]:
         text = (
             f"In {sheet.title}, {len(unmatched):,} of the rows match no picture or more than one, "
             f"such as {unmatched[0]}."
+            if len(unmatched) > 1
+            else f"In {sheet.title}, the row {unmatched[0]} matches no picture or more than one."
         )
         doubts.append(Doubt("rows without pictures", text, needs_answer=False))
     for name in sheet.columns:
