@@ -1,5 +1,8 @@
 """The open data set, with its split and features."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import QObject, Signal
 
 from linviz.files.experiments.experiment import DataCard
@@ -30,7 +33,17 @@ class DataState(QObject):
         self.features = "pixels"
         self.loading = JobSlot(self)
         self.warming = JobSlot(self)
+        self.in_change = False
+        """While it is true, some pieces of the session still belong to the old data."""
         self._cold = False
+
+    @contextmanager
+    def change(self) -> Iterator[None]:
+        outer, self.in_change = self.in_change, True
+        try:
+            yield
+        finally:
+            self.in_change = outer
 
     def close(self) -> None:
         self.open(None, None, self.split, self.features)
@@ -39,14 +52,15 @@ class DataState(QObject):
     def open(
         self, card: DataCard | None, problem: Problem | None, split: SplitSettings, features: str
     ) -> None:
-        self.about_to_change.emit()
-        same_split = _same_split(self.problem, problem)
-        self.card, self.problem, self.split, self.features = card, problem, split, features
-        self.warming.cancel()
-        self._cold = True
-        if not same_split:
-            self.split_changed.emit()
-        self.changed.emit()
+        with self.change():
+            self.about_to_change.emit()
+            same_split = _same_split(self.problem, problem)
+            self.card, self.problem, self.split, self.features = card, problem, split, features
+            self.warming.cancel()
+            self._cold = True
+            if not same_split:
+                self.split_changed.emit()
+            self.changed.emit()
 
     def warm(self) -> None:
         """Call it once the first neighbours are there, which would otherwise share the cores."""

@@ -113,12 +113,13 @@ class Session(QObject):
 
     def restore(self, experiment: Experiment, problem: Problem | None) -> None:
         """Replace the work with an experiment. Without a problem, its runs still show."""
-        self.data.close()
-        self.scoreboard.restore(experiment.scoreboard, experiment.seen)
-        self.query.restore(experiment.k, experiment.metric, experiment.selected)
-        self.training.restore(experiment.settings, experiment.runs, experiment.current_run)
-        self.scenes.restore(experiment.scenes)
-        self.data.open(experiment.data, problem, experiment.split, experiment.features)
+        with self.data.change():
+            self.data.close()
+            self.scoreboard.restore(experiment.scoreboard, experiment.seen)
+            self.query.restore(experiment.k, experiment.metric, experiment.selected)
+            self.training.restore(experiment.settings, experiment.runs, experiment.current_run)
+            self.scenes.restore(experiment.scenes)
+            self.data.open(experiment.data, problem, experiment.split, experiment.features)
 
     def open_run(self, number: int) -> None:
         """Show a run, and switch to its split and features if they differ."""

@@ -73,6 +73,16 @@ def test_they_follow_the_features_and_go_with_the_set(user, folder):
     assert user.browser.isVisible() and user.notice("new pictures") == ""
 
 
+def test_panes_that_come_back_as_the_set_goes_draw_the_next_set(user, folder):
+    user.train()
+    user.drop(folder)
+    templates, seen = user.pane("Templates"), []
+    user.click(user.pane("Nearest neighbours").enlarge_button)
+    templates.refreshed.connect(lambda: seen.append(user.session.data.card.name))
+    user.choose(user.toolbar.data, "fashion-small")
+    assert templates.isVisible() and set(seen) == {"fashion-small"}
+
+
 def test_the_table_and_the_copies_overwrite_nothing(user, folder, tmp_path):
     pane = user.bench.new_pictures
     user.will_pick(folder)

@@ -23,6 +23,13 @@ class Pane(Card):
         super().__init__(title)
         self.session = session
 
+    def settle(self) -> None:
+        """A pane that appears while the data is being replaced waits until that is over."""
+        if self.session.data.in_change:
+            self.invalidate()
+        else:
+            super().settle()
+
     def figure(self) -> Figure:
         """What the pane shows, in full and without its controls. Raises `NoFigureError`."""
         raise NoFigureError(self.title, "It holds only settings. Click another pane first.")
