@@ -159,7 +159,7 @@ class PlaneState(QObject):
         self.changed.emit()
 
     def toggle_unit(self, unit: int) -> None:
-        self.unit = None if unit == self.unit else unit
+        self.unit = None if unit == self.unit or unit >= self.options.units else unit
         self.changed.emit()
 
     def point_near(self, place: Floats, within: float) -> int | None:

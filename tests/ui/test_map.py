@@ -157,6 +157,8 @@ def test_the_last_map_stays_until_the_next_and_cancel_says_so(user, monkeypatch)
         survey.map.forget()
         user.until(lambda: pane.note.text() == "Making the map…")
         assert view.marks is not None
+        view.chosen.emit(7)
+        assert user.session.query.index == shown.rows[7]
         go.set()
         user.until(lambda: survey.map.result)
         survey.map.job.cancel()

@@ -210,3 +210,20 @@ def test_the_status_line_leaves_the_images_out(user):
     user.go_to("explore")
     assert status.counts.text() == counts != ""
     assert "plane" not in status.message.text()
+
+
+def test_controls_that_are_about_to_be_redrawn_set_nothing_else(user, options):
+    """While it trains, "W and b" is drawn a tenth of a second late."""
+    plane, weights = user.session.plane, user.pane("W and b")
+    user.type(options.units, "8")
+    plane.change(units=4)
+    weights.units.tiles.chosen.emit(7)
+    assert plane.unit is None
+    user.click(options.method.buttons["linear"])
+    terms = plane.options.terms
+    user.choose(options.terms, "Quadratic")
+    plane.change(terms=terms)
+    table = plane.table
+    for column in (2, 3):  # The first of them is now the bias, and the second is gone.
+        weights.cells[0, column][0].setValue(33)
+    assert np.array_equal(plane.table, table)

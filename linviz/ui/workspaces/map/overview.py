@@ -45,6 +45,8 @@ class MapPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Map")
         survey, self._colouring = session.survey, "class"
+        self._drawn: Map | None = None
+        """Clicks refer to it. During training it can be a moment behind the survey's map."""
         tip = (
             "Drag or use the arrow keys to pan. The wheel, + and − zoom. A click, or Enter, makes "
             "an image the query. Drag with Shift to list images in the browser."
@@ -97,6 +99,7 @@ class MapPane(Pane):
         marks = self._marks(problem, shown)
         note = words.map_note(shown, marks.chosen is not None)
         self.note.setText(note if busy or finished else "Cancelled before the map had formed.")
+        self._drawn = shown
         self.view.show_points(shown.points, marks)
 
     def figure(self) -> Figure:
@@ -152,6 +155,7 @@ class MapPane(Pane):
         )
 
     def _start_afresh(self) -> None:
+        self._drawn = None
         self.view.show_message("Making the map…")
         self.view.fit()
 
@@ -163,11 +167,11 @@ class MapPane(Pane):
         self.session.survey.map_whole(not self.session.survey.whole)
 
     def _choose(self, at: int) -> None:
-        if shown := self.session.survey.map.result:
-            self.session.query.select(int(shown.rows[at]))
+        if self._drawn:
+            self.session.query.select(int(self._drawn.rows[at]))
 
     def _list(self, positions: Ints) -> None:
-        if shown := self.session.survey.map.result:
+        if self._drawn:
             why = "The lasso holds no image."
-            pick = Pick("In the lasso", shown.rows[positions], "train", why_empty=why)
+            pick = Pick("In the lasso", self._drawn.rows[positions], "train", why_empty=why)
             self.session.browser.show_pick(pick)

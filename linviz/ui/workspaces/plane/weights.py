@@ -43,7 +43,12 @@ class WeightsPane(Pane):
         return 100 if self.session.plane.running else 0
 
     def _set(self, row: int, at: int, value: int) -> None:
-        self.session.plane.set_parameters(row, {at: value / _TICKS_PER_UNIT})
+        if self._form == self._wanted_form():  # Otherwise the slider is about to be replaced.
+            self.session.plane.set_parameters(row, {at: value / _TICKS_PER_UNIT})
+
+    def _wanted_form(self) -> tuple[int, tuple[str, ...]]:
+        options = self.session.plane.options
+        return options.classes, TERMS[options.terms]
 
     def _lay_out(self, classes: int, terms: tuple[str, ...]) -> None:
         grid, self.cells = QGridLayout(), {}
@@ -98,9 +103,9 @@ class WeightsPane(Pane):
     def _show_sliders(self) -> None:
         plane = self.session.plane
         terms, table = TERMS[plane.options.terms], plane.table
-        if self._form != (plane.options.classes, terms):
-            self._form = plane.options.classes, terms
-            self._lay_out(*self._form)
+        if self._form != (form := self._wanted_form()):
+            self._form = form
+            self._lay_out(*form)
         ticks = table.clip(-_FURTHEST, _FURTHEST) * _TICKS_PER_UNIT
         reach = _TICKS_PER_UNIT * int(np.clip(np.ceil(np.abs(table).max()), 4, _FURTHEST))
         for (row, at), (slider, value) in self.cells.items():
