@@ -28,6 +28,12 @@ def _point(widget, place):
     return widget.rect().center() if place is None else QPointF(place).toPoint()
 
 
+def submenu(menu, action):
+    """Not `action.menu()`: PySide6 6.8 would then drop the menu along with `action`."""
+    below = [own for own in menu.findChildren(QMenu) if own.title() == action.text()]
+    return below[-1] if below else None
+
+
 def _drop_style_sheet():
     """A first window is built before there is one, as in the app. That takes half the time."""
     if not any(isinstance(widget, Window) for widget in QApplication.topLevelWidgets()):
@@ -164,9 +170,8 @@ class User:
         menu = self.window.menuBar()
         for title in titles:
             action = next(a for a in menu.actions() if a.text().replace("&", "").startswith(title))
-            # Not `action.menu()`: PySide6 6.8 would then drop the menu along with `action`.
-            if below := [own for own in menu.findChildren(QMenu) if own.title() == action.text()]:
-                menu = below[-1]
+            if below := submenu(menu, action):
+                menu = below
                 menu.aboutToShow.emit()
         assert action.isEnabled()
         action.activate(QAction.ActionEvent.Trigger)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tests.ui.user import LEFT, RIGHT, Key
+from tests.ui.user import LEFT, RIGHT, Key, submenu
 
 CHILDREN_ONLY = Qt.FindChildOption.FindDirectChildrenOnly
 _KEYS = [
@@ -42,7 +42,7 @@ def commands_in(menu):
     if isinstance(menu, QMenu):
         menu.aboutToShow.emit()
     for action in menu.actions():
-        if inner := action.menu():
+        if inner := submenu(menu, action):
             yield from commands_in(inner)
         elif action.isEnabled() and action.isVisible() and not action.isSeparator():
             yield action
