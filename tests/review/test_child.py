@@ -21,6 +21,7 @@ from tests.review.files import hanging, is_alive, loss_file, needs_proc, pid_in,
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs links or shell scripts")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the memory")
 CRASH = "access violation" if sys.platform == "win32" else "SIGSEGV"
+BAD_ACCESS = "_raise_exception(0xC0000005)" if sys.platform == "win32" else "_sigsegv()"
 
 
 @pytest.fixture
@@ -55,7 +56,7 @@ def until(holds):
             "3). The last that it printed was: so",
         ),
         ("input('Which class? ')", "input", "input()"),
-        ("import faulthandler; faulthandler._read_null()", "crash", CRASH),
+        (f"import faulthandler; faulthandler.{BAD_ACCESS}", "crash", CRASH),
         ("while True: print('x' * 999)", "output", "print in a loop"),
         pytest.param("np.ones(2 ** 30)", "memory", "more memory", marks=linux),
         ("import not_installed.stats", "missing_module", "module not_installed,"),
