@@ -1,5 +1,7 @@
 """The pretrained network's weights and the cache of its vectors, with a toy network."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -119,6 +121,14 @@ def test_a_damaged_record_costs_only_itself(home, damage):
     VectorCache("toy", 4).put(keys[2], vectors[2])
     first, damaged, last = map(VectorCache("toy", 4).get, keys)
     assert damaged is None and np.array_equal([first, last], vectors[::2])
+
+
+def test_threads_that_store_vectors_at_once_lose_none():
+    cache, keys = VectorCache("toy", 4), [n.to_bytes(KEY_BYTES) for n in range(400)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda key: cache.put(key, np.frombuffer(key[-4:], np.uint8)), keys))
+    stored = VectorCache("toy", 4)
+    assert [bytes(stored.get(key)) for key in keys] == [key[-4:] for key in keys]
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 Records are appended to one file as they are made. Any failure counts as a miss.
 """
 
+import threading
 import zlib
 from contextlib import suppress
 
@@ -14,6 +15,8 @@ from linviz.learn.base.arrays import Bytes
 KEY_BYTES = 16
 _LARGEST = 256 << 20
 """About 600,000 images. A larger file is started anew."""
+_APPENDING = threading.Lock()
+"""On Windows, two threads that append at once can write to the same place."""
 
 
 class VectorCache:
@@ -38,7 +41,7 @@ class VectorCache:
         self._vectors[key] = vector.tobytes()
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("ab", buffering=0) as file:
+            with _APPENDING, self._path.open("ab", buffering=0) as file:
                 # After a record that a crash has cut short, the next starts in its proper place.
                 file.write(bytes(-file.tell() % self._record) + _sealed(key + vector.tobytes()))
 
