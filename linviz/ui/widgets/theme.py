@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from linviz.files.places import resource
 
-SCHEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
+SCHEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
 
 _COLOURS = {  # Light, then dark.
     "window": ("#eef0f4", "#12151c"),
