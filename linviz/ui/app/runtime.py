@@ -32,6 +32,9 @@ def window_runtime() -> Iterator[None]:
             gc.freeze()
         elif ticks > 3:
             gc.collect(1 if ticks % 20 else 2)
+        if sys.platform == "linux" and ticks % 20 == 10:
+            # By itself, glibc gives back only the free memory at the end of its heap.
+            ctypes.CDLL(None).malloc_trim(0)
 
     if sys.platform == "linux":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
