@@ -1,7 +1,6 @@
 import errno
 import gzip
 import hashlib
-import io
 import random
 import shutil
 import ssl
@@ -251,8 +250,7 @@ def test_a_second_process_waits_for_the_first_or_takes_over(wanted, mirror, kill
         wanted.fetch("good", report=end_the_wait)
         other.communicate()
     assert mirror.asked == ["stall,good", "good" if killed else "stall,good"]
-    # A killed process loses its write buffer, which is 128 KiB from Python 3.14.
-    assert mirror.offsets[1] > 0.9 * HALF - io.DEFAULT_BUFFER_SIZE
+    assert mirror.offsets[1] > 0.9 * HALF
 
 
 def test_a_full_disk_is_named_before_anything_is_asked(wanted, mirror, monkeypatch):

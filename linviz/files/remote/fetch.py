@@ -164,6 +164,7 @@ class _Fetch:
                 position = start + len(block)
                 if position > self._stored:  # A server that cannot resume repeats what is stored.
                     self._file.write(block[self._stored - start :])
+                    self._file.flush()  # A process that is killed would lose its buffer.
                     self._stored = position
                     self._senders.add(mirror)
                 now = time.monotonic()
@@ -181,7 +182,6 @@ class _Fetch:
         self._report(position / self._size, text)
 
     def _is_right(self) -> bool:
-        self._file.flush()
         return matches(Path(self._file.name), self._size, self._sha256)
 
     def _truncate(self, length: int) -> None:
